@@ -1,0 +1,167 @@
+//! Keeping wild readings from spoiling the map.
+//!
+//! A reading is suspect if it lies far from the bulk of the others, or far from what they predict.
+//! The model is fitted without the suspects and then judges them. One that is out by more than
+//! chance allows, and that neither a repeat nor a neighbour confirms, keeps only Welsch's weight of
+//! its residual. Clean readings cost one leave-one-out pass.
+
+use super::data::{Data, local_variance};
+use super::hypothesis::Hypothesis;
+use super::search::{self, Fit};
+use super::{Auto, student};
+use crate::Error;
+use gsp_core::numeric::statistics::{median, quantile};
+use gsp_core::{Reading, welsch_weight};
+use serde::{Deserialize, Serialize};
+
+/// Normal deviates, which few readings widen to Student's: for a suspect, for a wild reading, and
+/// for a neighbour that confirms one.
+const SUSPECT: f64 = 4.0;
+const WILD: f64 = 5.5;
+const CONFIRMING: f64 = 3.0;
+/// How many of the nearest nodes read may confirm a reading.
+const WITNESSES: usize = 4;
+
+/// A reading that the others contradict.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WildReading {
+    /// The node.
+    pub node: usize,
+    /// What was read there.
+    pub value: f64,
+    /// What the other readings suggest.
+    pub expected: f64,
+    /// The share of its pull on the estimate that it keeps.
+    pub weight: f64,
+}
+
+/// A reading against the prediction of the others, in standardised units.
+#[derive(Clone, Copy, Default)]
+struct Surprise {
+    residual: f64,
+    /// In units of σ².
+    variance: f64,
+    /// The residual in deviations, with σ estimated without it.
+    deviations: f64,
+}
+
+impl Auto {
+    pub(super) fn fit_plainly(&mut self, readings: &[Reading], near: Option<Hypothesis>) -> Result<Fit, Error> {
+        self.fit_data(Data::new(&self.features, readings.iter().copied(), &[]), near)
+    }
+
+    fn fit_data(&mut self, data: Data, near: Option<Hypothesis>) -> Result<Fit, Error> {
+        search::fit(&mut self.field, &self.features, &mut self.factors, data, near)
+    }
+
+    pub(super) fn fit_robustly(&mut self, readings: &[Reading]) -> Result<(Fit, Vec<WildReading>), Error> {
+        let without = |suspect: &[bool]| Vec::from_iter(readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(r, _)| *r));
+        let mut suspect = self.far_from_the_bulk(readings);
+        let whole = !suspect.contains(&true);
+        let first = self.fit_plainly(&without(&suspect), None)?;
+        let (mut fit, mut surprises) = (None, self.surprises(&first, readings, &suspect)?);
+        let limit = student::equivalent(SUSPECT, first.best().trend.freedom - 1.0);
+        let more: Vec<bool> = surprises.iter().zip(&suspect).map(|(surprise, &known)| known || surprise.deviations.abs() > limit).collect();
+        // A search from scratch is cheap while readings are few, and then starts free of the suspects' sway.
+        let near = (readings.len() > super::conditioning::MOST_EXACT).then_some(first.best().hypothesis);
+        if more != suspect {
+            let second = self.fit_plainly(&without(&more), near)?;
+            // Where the others are all equal, as with a rare label, nothing says what is too far.
+            if second.data.varies() {
+                (surprises, suspect) = (self.surprises(&second, readings, &more)?, more);
+                fit = Some(second);
+            }
+        }
+        let (doubts, wild) = self.judge(fit.as_ref().unwrap_or(&first), readings, &suspect, &surprises);
+        if whole && wild.is_empty() {
+            return Ok((first, wild));
+        }
+        let trusted = readings.iter().zip(&doubts).filter(|(_, doubt)| **doubt == 0.0).map(|(reading, _)| *reading);
+        let mut doubted: Vec<_> = readings.iter().copied().zip(doubts.iter().copied()).filter(|(_, doubt)| *doubt > 0.0 && doubt.is_finite()).collect();
+        doubted.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Ok((self.fit_data(Data::new(&self.features, trusted, &doubted), near)?, wild))
+    }
+
+    /// Several gross errors would hide each other from a fit, but not from quantiles.
+    fn far_from_the_bulk(&self, readings: &[Reading]) -> Vec<bool> {
+        let anomalies: Vec<f64> = readings.iter().map(|r| r.value - self.features.level(r.node)).collect();
+        let centre = median(&mut anomalies.clone());
+        let distance = |(reading, anomaly): (&Reading, &f64)| (anomaly - centre).abs() / self.features.spread(reading.node);
+        let distances: Vec<f64> = readings.iter().zip(&anomalies).map(distance).collect();
+        let bulk = quantile(&mut distances.clone(), 0.7);
+        distances.iter().map(|&distance| readings.len() > 3 && bulk > 0.0 && distance > 12.0 * bulk).collect()
+    }
+
+    /// For readings in the fit, by leaving each out; for the `absent` ones, by predicting them.
+    fn surprises(&self, fit: &Fit, readings: &[Reading], absent: &[bool]) -> Result<Vec<Surprise>, Error> {
+        let (data, hypothesis, trend) = (&fit.data, fit.best().hypothesis, &fit.best().trend);
+        let mut surprises = vec![Surprise::default(); readings.len()];
+        if trend.freedom < 2.0 || !(data.varies() || self.features.has_history()) {
+            return Ok(surprises);
+        }
+        let left_out = self.left_out(fit)?;
+        let unread: Vec<usize> = (0..readings.len()).filter(|&k| data.place_of(readings[k].node).is_none()).collect();
+        let nodes: Vec<usize> = unread.iter().map(|&k| readings[k].node).collect();
+        let (means, variances) = if nodes.is_empty() { Default::default() } else { self.smooth_part(hypothesis, trend, data, &nodes)? };
+
+        let noise = hypothesis.noise();
+        for (k, (&reading, surprise)) in readings.iter().zip(&mut surprises).enumerate() {
+            let value = data.standardise(&self.features, reading);
+            // The signal at the node, from the other nodes and then from its other readings.
+            let (mean, variance) = if let Some(place) = data.place_of(reading.node) {
+                let (site, (residual, variance)) = (data.sites[place], left_out[place]);
+                let mean = site.value - residual;
+                let variance = (variance - site.variance(hypothesis)).max(0.0) + site.local_variance(hypothesis);
+                let own = if absent[k] { 0.0 } else { 1.0 };
+                let (others, misfit) = (site.count - own, site.count * (site.value - mean) - own * (value - mean));
+                (mean + variance * misfit / (noise + others * variance), variance * noise / (noise + others * variance))
+            } else {
+                let place = unread.partition_point(|&other| other < k);
+                (means[place], variances[place] + local_variance(hypothesis, self.features.unknown_level(reading.node)))
+            };
+            let (residual, variance) = (value - mean, variance + noise);
+            let square = residual * residual / variance;
+            let without_it = (trend.amplitude * trend.freedom - square).max(1e-6 * trend.amplitude) / (trend.freedom - 1.0);
+            let amplitude = if absent[k] { trend.amplitude } else { without_it };
+            *surprise = Surprise { residual, variance, deviations: residual / (variance * amplitude).sqrt() };
+        }
+        Ok(surprises)
+    }
+
+    /// The variance to add to each reading, infinite for one to ignore; and the wild ones.
+    fn judge(&self, fit: &Fit, readings: &[Reading], suspect: &[bool], surprises: &[Surprise]) -> (Vec<f64>, Vec<WildReading>) {
+        let trusted = || readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(reading, _)| reading.value);
+        let usual = trusted().fold(f64::INFINITY, f64::min)..=trusted().fold(f64::NEG_INFINITY, f64::max);
+        // A value that occurs elsewhere on the network has the benefit of the doubt.
+        let limit = student::equivalent(crate::k("WILD", WILD), fit.best().trend.freedom);
+        let limit = |k: usize| if usual.contains(&readings[k].value) { 2.0 * limit } else { limit };
+        let accused: Vec<usize> = (0..readings.len()).filter(|&k| suspect[k] && surprises[k].deviations.abs() > limit(k)).collect();
+        let (mut doubts, mut wild) = (vec![0.0; readings.len()], Vec::new());
+        if accused.is_empty() {
+            return (doubts, wild);
+        }
+        let mut by_node: Vec<usize> = (0..readings.len()).collect();
+        by_node.sort_by_key(|&k| readings[k].node);
+        let at_nodes: Vec<&[usize]> = by_node.chunk_by(|&a, &b| readings[a].node == readings[b].node).collect();
+        let read: Vec<usize> = at_nodes.iter().map(|group| readings[group[0]].node).collect();
+        let nearest = self.field.nearest(&accused.iter().map(|&k| readings[k].node).collect::<Vec<_>>(), &read, WITNESSES);
+
+        for (&k, nearest) in accused.iter().zip(nearest) {
+            let (Reading { node, value }, own) = (readings[k], surprises[k]);
+            // One absurd value, to the digit, is a code for a fault and confirms nothing.
+            let is_code = |other: usize| readings[other].value == value && (value - usual.start()).abs() > 50.0 * (usual.end() - usual.start());
+            let confirms = |&other: &usize| {
+                let share = surprises[other].residual / own.residual;
+                other != k && (0.2..=5.0).contains(&share) && surprises[other].deviations.abs() > CONFIRMING && !is_code(other)
+            };
+            let here = read.partition_point(|&other| other < node);
+            if !nearest.into_iter().chain([here]).flat_map(|place| at_nodes[place]).any(confirms) {
+                let weight = welsch_weight(own.deviations, limit(k));
+                doubts[k] = if weight > 1e-6 { own.variance * (weight.recip() - 1.0) } else { f64::INFINITY };
+                wild.push(WildReading { node, value, expected: value - own.residual * self.features.spread(node), weight });
+            }
+        }
+        (doubts, wild)
+    }
+}

@@ -1,0 +1,27 @@
+//! What can go wrong in this crate.
+
+/// A refused input or a failed computation.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument was refused, or the linear algebra failed.
+    #[error(transparent)]
+    Core(#[from] gsp_core::Error),
+    /// More nodes were asked for than may be read.
+    #[error("{wanted} picks were asked for, but only {eligible} nodes may be read")]
+    TooFewNodes {
+        /// The number asked for.
+        wanted: usize,
+        /// The number that are not excluded and, unless repeats are allowed, not yet read.
+        eligible: usize,
+    },
+    /// The call needs a scale, and the readings give none.
+    #[error("nothing tells the scale yet: that takes two readings that differ")]
+    NoScale,
+    /// Past records give no variation to learn from.
+    #[error("the past records need a node with two readings that differ")]
+    EmptyHistory,
+    /// The call belongs to the other model.
+    #[error("this is only offered by the {0} model")]
+    WrongModel(&'static str),
+}

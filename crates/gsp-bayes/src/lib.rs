@@ -1,0 +1,46 @@
+//! Where to measure next on a network, and the value everywhere with error bars.
+//!
+//! A [`Campaign`] asks for a node, is told the reading, and gives an [`Estimate`] at any time.
+//!
+//! ```
+//! use gsp_bayes::{Campaign, Graph, Options};
+//!
+//! let road = Graph::from_edges(60, (1..60).map(|node| (node - 1, node, 1.0)))?;
+//! let measure = |node: usize| 15.0 + (node as f64 / 9.0).sin();
+//!
+//! let mut campaign = Campaign::new(&road, Options::default())?;
+//! while campaign.len() < 12 {
+//!     let node = campaign.ask()?;
+//!     campaign.tell(node, measure(node))?;
+//! }
+//! let estimate = campaign.estimate()?;
+//! assert!((0..60).all(|node| (estimate.mean()[node] - measure(node)).abs() < 0.2));
+//! # Ok::<(), gsp_bayes::Error>(())
+//! ```
+//!
+//! The default model, [`Model::Auto`], learns everything from the readings and runs on graphs of
+//! any size. [`Model::Paper`] is the method of Lin, Xu, Feng and Hu, "Sequential Sampling and
+//! Estimation of Approximately Bandlimited Graph Signals" (Sensors 21(4), 2021); its parts are in
+//! [`paper`].
+
+mod auto;
+mod campaign;
+mod error;
+mod estimate;
+mod options;
+pub mod paper;
+mod planning;
+mod tally;
+
+pub use auto::{AutoReport, History, WildReading};
+pub use campaign::{Campaign, Replayed};
+pub use error::Error;
+pub use estimate::{Estimate, Report};
+pub use gsp_core::{Graph, Neighbourhood, Points, Reading};
+pub use options::{AutoOptions, Covariate, Model, Options, Selector};
+pub use planning::{Pick, Proposal};
+// KNOB
+pub(crate) fn k(name: &str, default: f64) -> f64 {
+    static M: std::sync::OnceLock<foldhash::HashMap<String, f64>> = std::sync::OnceLock::new();
+    *M.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()).get(name).unwrap_or(&default)
+}

@@ -1,0 +1,173 @@
+//! Symmetric sparse matrices in compressed rows.
+
+use crate::Error;
+use crate::numeric::check;
+use faer::Mat;
+use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
+
+/// A symmetric sparse matrix: a Laplacian, or a polynomial in one. Both triangles are stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SparseMatrix {
+    starts: Vec<u32>,
+    columns: Vec<u32>,
+    values: Vec<f64>,
+}
+
+impl SparseMatrix {
+    /// Takes rows whose entries ascend by column.
+    pub(crate) fn from_rows<Row>(rows: impl Iterator<Item = Row>) -> Self
+    where
+        Row: IntoIterator<Item = (usize, f64)>,
+    {
+        let mut matrix = Self { starts: vec![0], columns: Vec::new(), values: Vec::new() };
+        for row in rows {
+            row.into_iter().for_each(|(column, value)| {
+                matrix.columns.push(column as u32);
+                matrix.values.push(value);
+            });
+            matrix.starts.push(matrix.columns.len() as u32);
+        }
+        matrix
+    }
+
+    /// Puts each value on both sides of the diagonal, once however often it is listed.
+    pub(crate) fn from_pairs(size: usize, pairs: &[(u32, u32, f64)]) -> Result<Self, Error> {
+        check::memory(4.0 * pairs.len() as f64, || format!("a graph of {} edges", pairs.len()))?;
+        let mut next = vec![0; size + 1];
+        for &(i, j, _) in pairs {
+            next[i as usize + 1] += 1;
+            next[j as usize + 1] += 1;
+        }
+        (0..size).for_each(|i| next[i + 1] += next[i]);
+        let mut entries = vec![(0, 0.0); 2 * pairs.len()];
+        for &(i, j, value) in pairs {
+            for (row, column) in [(i as usize, j), (j as usize, i)] {
+                entries[next[row]] = (column, value);
+                next[row] += 1;
+            }
+        }
+        let (mut starts, mut first) = (vec![0], 0);
+        let mut columns = Vec::with_capacity(entries.len());
+        let mut values = Vec::with_capacity(entries.len());
+        for (i, &end) in next[..size].iter().enumerate() {
+            let row = &mut entries[std::mem::replace(&mut first, end)..end];
+            row.sort_unstable_by_key(|entry| entry.0);
+            for copies in row.chunk_by(|a, b| a.0 == b.0) {
+                let (column, value) = copies[0];
+                if copies.iter().any(|copy| copy.1 != value) {
+                    return Err(Error::ConflictingEdge(i, column as usize));
+                }
+                columns.push(column);
+                values.push(value);
+            }
+            starts.push(columns.len() as u32);
+        }
+        Ok(Self { starts, columns, values })
+    }
+
+    /// The number of rows, and of columns.
+    pub fn size(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The number of entries stored.
+    pub fn entry_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// The stored `(column, value)` entries of a row, ascending.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, f64)> {
+        let span = self.starts[row] as usize..self.starts[row + 1] as usize;
+        self.columns[span.clone()].iter().zip(&self.values[span]).map(|(&j, &a)| (j as usize, a))
+    }
+
+    /// The diagonal.
+    pub fn diagonal(&self) -> Vec<f64> {
+        let entry = |i| self.row(i).find(|&(j, _)| j == i).map_or(0.0, |(_, value)| value);
+        (0..self.size()).map(entry).collect()
+    }
+
+    /// Gershgorin's upper bound on the eigenvalues.
+    pub fn eigenvalue_bound(&self) -> f64 {
+        (0..self.size()).map(|i| self.row(i).map(|(_, a)| a.abs()).sum()).fold(0.0, f64::max)
+    }
+
+    /// The product with a signal.
+    pub fn apply(&self, signal: &[f64]) -> Result<Vec<f64>, Error> {
+        check::length("the signal", signal.len(), self.size())?;
+        Ok((0..self.size()).map(|i| self.row_times(i, signal)).collect())
+    }
+
+    #[inline(always)]
+    pub(crate) fn row_times(&self, row: usize, signal: &[f64]) -> f64 {
+        self.row(row).map(|(j, value)| value * signal[j]).sum()
+    }
+
+    /// The matrix with the same pattern whose entries are `entry(row, column, value)`, which must
+    /// treat row and column alike.
+    pub fn map(&self, entry: impl Fn(usize, usize, f64) -> f64) -> Self {
+        let mut values = Vec::with_capacity(self.entry_count());
+        for i in 0..self.size() {
+            values.extend(self.row(i).map(|(j, value)| entry(i, j, value)));
+        }
+        Self { starts: self.starts.clone(), columns: self.columns.clone(), values }
+    }
+
+    /// `factor` times the matrix, with `shift(i)` added to diagonal entry i.
+    pub fn shifted(&self, factor: f64, shift: impl Fn(usize) -> f64) -> Self {
+        self.map(|i, j, value| factor * value + if i == j { shift(i) } else { 0.0 })
+    }
+
+    /// An integer power, up to the 64th. One that would not fit in memory is refused.
+    pub fn power(&self, exponent: usize) -> Result<Self, Error> {
+        check::count("the exponent", exponent, 0, 64)?;
+        if exponent == 0 {
+            return Ok(Self::from_rows((0..self.size()).map(|i| [(i, 1.0)])));
+        }
+        (1..exponent).try_fold(self.clone(), |power, _| power.times(self))
+    }
+
+    /// The product with a matrix that commutes with this one.
+    fn times(&self, other: &Self) -> Result<Self, Error> {
+        let reach = |i| self.row(i).map(|(k, _)| other.row(k).len()).sum::<usize>().min(self.size());
+        let entries: usize = (0..self.size()).map(reach).sum();
+        check::memory(1.5 * entries as f64, || "this power of the Laplacian".into())?;
+        let (mut sums, mut last_row) = (vec![0.0; self.size()], vec![usize::MAX; self.size()]);
+        Ok(Self::from_rows((0..self.size()).map(|i| {
+            let mut row = Vec::with_capacity(reach(i));
+            for (k, left) in self.row(i) {
+                for (j, right) in other.row(k) {
+                    if std::mem::replace(&mut last_row[j], i) != i {
+                        row.push((j, 0.0));
+                    }
+                    sums[j] += left * right;
+                }
+            }
+            row.sort_unstable_by_key(|entry| entry.0);
+            row.iter_mut().for_each(|(j, value)| *value = std::mem::take(&mut sums[*j]));
+            row
+        })))
+    }
+
+    pub(crate) fn to_dense(&self) -> Mat<f64> {
+        let mut dense = Mat::zeros(self.size(), self.size());
+        (0..self.size()).for_each(|i| self.row(i).for_each(|(j, value)| dense[(j, i)] = value));
+        dense
+    }
+
+    pub(crate) fn as_faer(&self) -> SparseColMatRef<'_, u32, f64> {
+        let size = self.size();
+        let pattern = SymbolicSparseColMatRef::new_checked(size, size, &self.starts, None, &self.columns);
+        SparseColMatRef::new(pattern, &self.values)
+    }
+
+    /// A checksum of where the entries are.
+    pub(crate) fn pattern_checksum(&self) -> u64 {
+        let mix = |hash: u64, &index: &u32| (hash ^ u64::from(index)).wrapping_mul(0x0100_0000_01b3);
+        self.starts.iter().chain(&self.columns).fold(0, mix)
+    }
+}
