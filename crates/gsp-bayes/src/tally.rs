@@ -35,9 +35,6 @@ impl Tallies {
         &self.tallies
     }
 
-    pub fn place_of(&self, node: usize) -> Option<usize> {
-        self.places.get(&node).copied()
-    }
 
     /// The number of readings.
     pub fn total(&self) -> f64 {

@@ -52,6 +52,12 @@ impl Chebyshev {
         Ok(Self { coefficients, highest })
     }
 
+    /// The polynomial's value at a frequency between zero and the highest.
+    pub fn response(&self, frequency: f64) -> f64 {
+        let angle = (2.0 * frequency / self.highest - 1.0).clamp(-1.0, 1.0).acos();
+        self.coefficients.iter().zip(0..).map(|(c, k)| c * (f64::from(k) * angle).cos()).sum()
+    }
+
     /// Applies the polynomial of `laplacian` to `signal`, by Clenshaw's recurrence.
     pub fn filter(&self, laplacian: &SparseMatrix, signal: &[f64]) -> Result<Vec<f64>, Error> {
         const ROWS: usize = 2048;

@@ -1,0 +1,100 @@
+//! A graph as compact regions, each with a halo of its neighbours. A region's filter reads the halo
+//! too, but speaks only for the region.
+
+use super::triangle::Triangle;
+use crate::Error;
+use faer::Mat;
+use gsp_core::Graph;
+use gsp_core::numeric::dense::{self, Cholesky};
+use gsp_core::numeric::statistics::median;
+use rayon::prelude::*;
+use std::collections::VecDeque;
+
+const REGION: usize = 48;
+const HALO: usize = 36;
+/// The cut-off of the likeness, as a share of a typical degree: a few hops.
+const CUTOFF: f64 = 0.05;
+const UNOWNED: usize = usize::MAX;
+
+pub(super) struct Patch {
+    /// Ascending.
+    pub nodes: Vec<usize>,
+    pub owned: Vec<bool>,
+    /// The correlation matrix of (I + L / λc)⁻²: how alike the graph expects two nodes to move.
+    pub likeness: Triangle,
+}
+
+impl Patch {
+    pub fn new(graph: &Graph, nodes: Vec<usize>, owns: impl Fn(usize) -> bool) -> Result<Self, Error> {
+        let (part, size) = (graph.subgraph(&nodes)?, nodes.len());
+        let degrees = part.degrees();
+        let cutoff = CUTOFF * median(&mut degrees.iter().copied().filter(|&degree| degree > 0.0).collect::<Vec<_>>());
+        let mut precision = Mat::<f64>::identity(size, size);
+        for (i, j, weight) in part.edges() {
+            // Beyond this, two nodes are as good as one, and the matrix would only lose digits.
+            let tie = (weight / cutoff).min(1e6);
+            (precision[(i, i)], precision[(j, j)], precision[(j, i)]) = (precision[(i, i)] + tie, precision[(j, j)] + tie, -tie);
+        }
+        let factor = Cholesky::new(precision).ok_or(gsp_core::Error::Numerical("the tracker's prior"))?;
+        let covariance = dense::gram(factor.inverse().as_ref());
+        let roots: Vec<f64> = (0..size).map(|i| covariance[(i, i)].sqrt()).collect();
+        let likeness = Triangle::from_fn(size, |i, j| covariance[(j, i)] / (roots[i] * roots[j]));
+        Ok(Self { owned: nodes.iter().map(|&node| owns(node)).collect(), nodes, likeness })
+    }
+}
+
+/// Only the edges decide the patches, not their weights, so a saved state finds them again.
+pub(super) fn cover(graph: &Graph) -> Result<Vec<Patch>, Error> {
+    let (regions, owners) = regions(graph);
+    let with_halo = |(index, mut nodes): (usize, Vec<usize>)| {
+        let (goal, mut ring) = (nodes.len() + HALO, 0);
+        while nodes.len() < goal && ring < nodes.len() {
+            let mut beside: Vec<usize> = nodes[ring..].iter().flat_map(|&i| graph.neighbours(i).take(goal)).map(|(j, _)| j).collect();
+            beside.retain(|node| !nodes.contains(node));
+            beside.sort_unstable();
+            let mut linked: Vec<&[usize]> = beside.chunk_by(usize::eq).collect();
+            linked.sort_by_key(|links| std::cmp::Reverse(links.len()));
+            ring = nodes.len();
+            nodes.extend(linked.iter().take(goal - ring).map(|links| links[0]));
+        }
+        nodes.sort_unstable();
+        Patch::new(graph, nodes, |node| owners[node] == index)
+    };
+    regions.into_par_iter().enumerate().map(with_halo).collect()
+}
+
+/// Grows each region breadth first from the edge of those before it.
+fn regions(graph: &Graph) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let (mut regions, mut owners) = (Vec::<Vec<usize>>::new(), vec![UNOWNED; graph.node_count()]);
+    let (mut seeds, mut unvisited) = (VecDeque::new(), 0..graph.node_count());
+    while let Some(seed) = seeds.pop_front().or_else(|| unvisited.next()) {
+        if owners[seed] != UNOWNED {
+            continue;
+        }
+        let (mut region, mut next, mut adjoining) = (vec![seed], 0, None);
+        owners[seed] = regions.len();
+        while let Some(&node) = region.get(next) {
+            next += 1;
+            for (other, _) in graph.neighbours(node) {
+                match owners[other] {
+                    UNOWNED if region.len() < REGION => {
+                        owners[other] = regions.len();
+                        region.push(other);
+                    }
+                    UNOWNED => seeds.push_back(other),
+                    owner => adjoining = adjoining.or(regions.get(owner).filter(|old| old.len() < 3 * REGION / 2).map(|_| owner)),
+                }
+            }
+        }
+        // A scrap joins a region beside it or, failing that, the last one if that is small too.
+        let last_small = regions.last().filter(|last| last.len() < REGION).map(|_| regions.len() - 1);
+        match adjoining.or(last_small).filter(|_| region.len() < REGION / 2) {
+            Some(owner) => {
+                region.iter().for_each(|&node| owners[node] = owner);
+                regions[owner].extend(region);
+            }
+            None => regions.push(region),
+        }
+    }
+    (regions, owners)
+}
