@@ -4,7 +4,7 @@ use crate::auto::{Auto, Domain};
 use crate::paper::{Consistency, Hyperparameters, Paper};
 use crate::planning::{Planner, Rules};
 use crate::tally::Tallies;
-use crate::{Error, Estimate, Model, Options, Pick, Proposal, Report, Selector};
+use crate::{Error, Estimate, Model, Options, Pick, Proposal, Report, Selector, WildReading};
 use gsp_core::numeric::{check, statistics::root_mean_square};
 use gsp_core::{Graph, Neighbourhood, Points, Reading};
 use serde::{Deserialize, Serialize};
@@ -197,23 +197,22 @@ impl Campaign {
         }
     }
 
-    /// Takes `budget` more readings of a known signal, calling `progress` after each. The picks
+    /// The readings that the default model has weighed down.
+    pub fn wild_readings(&mut self) -> Result<&[WildReading], Error> {
+        Ok(if let Learner::Auto(auto) = self.fitted()? { &auto.wild } else { &[] })
+    }
+
+    /// Takes `budget` more readings of a known signal, one for each step of the iterator. The picks
     /// see only the values read.
-    pub fn replay(&mut self, signal: &[f64], budget: usize, mut progress: impl FnMut() + Send) -> Result<Vec<Replayed>, Error> {
+    pub fn replay(&mut self, signal: &[f64], budget: usize) -> Result<impl Iterator<Item = Result<Replayed, Error>> + Send, Error> {
         check::signal("the signal", signal, self.costs.len())?;
         self.rules_for(budget)?;
-        let mut trial = self.clone();
-        let step = |_| {
-            let node = trial.ask()?;
-            trial.tell(node, signal[node])?;
-            let rmse = root_mean_square(trial.mean()?.iter().zip(signal).map(|(found, truth)| found - truth));
-            progress();
+        Ok((0..budget).map(move |_| {
+            let node = self.ask()?;
+            self.tell(node, signal[node])?;
+            let rmse = root_mean_square(self.mean()?.iter().zip(signal).map(|(found, truth)| found - truth));
             Ok(Replayed { node, rmse })
-        };
-        // Inside the pool, the many small parallel jobs need not wake a sleeping caller.
-        let steps = rayon::scope(|_| (0..budget).map(step).collect::<Result<_, Error>>())?;
-        *self = trial;
-        Ok(steps)
+        }))
     }
 
     fn unscaled_value(&self) -> Option<f64> {

@@ -67,7 +67,7 @@ pub(crate) struct Auto {
     features: Arc<Features>,
     factors: Factors,
     fit: Fit,
-    wild: Vec<WildReading>,
+    pub wild: Vec<WildReading>,
     /// How many readings the fit has seen.
     fitted: usize,
 }

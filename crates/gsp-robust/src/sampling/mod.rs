@@ -55,6 +55,20 @@ pub struct Placement {
     pub seed: u64,
 }
 
+impl Placement {
+    /// The nodes that may be chosen, or an error if they are fewer than `count`. It needs no band,
+    /// so it can refuse a request before one is computed.
+    pub fn eligible(&self, nodes: usize, count: usize) -> Result<Vec<usize>, Error> {
+        let (kept, excluded) = (check::mask(&self.kept, nodes)?, check::mask(&self.excluded, nodes)?);
+        let open: Vec<usize> = (0..nodes).filter(|&node| !kept[node] && !excluded[node]).collect();
+        if count > open.len() {
+            return Err(Error::TooFewNodes { wanted: count, eligible: open.len() });
+        }
+        check::count("the number of sensors", count, 1, open.len())?;
+        Ok(open)
+    }
+}
+
 /// `count` sensors by the greedy determinant, in the order chosen.
 pub fn max_determinant(band: &Band, count: usize) -> Result<Vec<usize>, Error> {
     place(band, count, &Placement::default())
@@ -62,13 +76,9 @@ pub fn max_determinant(band: &Band, count: usize) -> Result<Vec<usize>, Error> {
 
 /// `count` new sensors, in the order chosen.
 pub fn place(band: &Band, count: usize, placement: &Placement) -> Result<Vec<usize>, Error> {
-    let Placement { strategy, excluded, kept, seed, .. } = placement;
+    let Placement { strategy, kept, seed, .. } = placement;
     let (nodes, weights) = (band.node_count(), weights(band, placement)?);
-    let (in_place, excluded) = (check::mask(kept, nodes)?, check::mask(excluded, nodes)?);
-    let mut open: Vec<usize> = (0..nodes).filter(|&node| !in_place[node] && !excluded[node]).collect();
-    if count > open.len() {
-        return Err(Error::TooFewNodes { wanted: count, eligible: open.len() });
-    }
+    let (mut open, in_place) = (placement.eligible(nodes, count)?, check::mask(kept, nodes)?);
     let mut stream = random::stream(*seed, 0);
     let share = match *strategy {
         Strategy::Random => return Ok(open.sample(&mut stream, count).copied().collect()),

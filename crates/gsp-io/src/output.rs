@@ -1,0 +1,113 @@
+//! Writing files and tables.
+
+use crate::Error;
+use crate::text::is_formula;
+use atomic_write_file::AtomicWriteFile;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// Somewhere to write.
+pub struct Output {
+    path: PathBuf,
+    target: Target,
+}
+
+enum Target {
+    Whole(AtomicWriteFile),
+    AsItComes(Box<dyn Write + Send>),
+}
+
+impl Output {
+    /// A file that replaces what is at `path` only when it is [finished](Self::finish). A device or
+    /// a pipe is written as it is.
+    pub fn replacing(path: &Path) -> Result<Self, Error> {
+        if path.exists() && !path.is_file() || path.starts_with("/dev") {
+            return Self::growing(path);
+        }
+        let real = path.canonicalize().unwrap_or_else(|_| path.into());
+        let file = AtomicWriteFile::open(real).map_err(|cause| Error::access(path, cause))?;
+        Ok(Self { path: path.into(), target: Target::Whole(file) })
+    }
+
+    /// A file that others can read while it grows.
+    pub fn growing(path: &Path) -> Result<Self, Error> {
+        let file = File::create(path).map_err(|cause| Error::access(path, cause))?;
+        Ok(Self { path: path.into(), target: Target::AsItComes(Box::new(file)) })
+    }
+
+    /// Standard output.
+    pub fn standard() -> Self {
+        Self { path: "standard output".into(), target: Target::AsItComes(Box::new(io::stdout())) }
+    }
+
+    /// Writes the last `bytes` and puts the file in place.
+    pub fn finish(mut self, bytes: &[u8]) -> Result<(), Error> {
+        let written = self.write_all(bytes).and_then(|()| match self.target {
+            Target::Whole(file) => file.commit(),
+            Target::AsItComes(mut writer) => writer.flush(),
+        });
+        written.map_err(|cause| Error::access(&self.path, cause))
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.target {
+            Target::Whole(file) => file,
+            Target::AsItComes(writer) => writer,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+/// A CSV table whose numbers read back exactly and whose text stays text in a spreadsheet.
+pub struct TableWriter {
+    path: PathBuf,
+    writer: csv::Writer<Output>,
+}
+
+impl TableWriter {
+    /// Writes the header.
+    pub fn new<'a>(output: Output, header: impl IntoIterator<Item = &'a str>) -> Result<Self, Error> {
+        let (path, writer) = (output.path.clone(), csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output));
+        let mut table = Self { path, writer };
+        table.row(header, [])?;
+        Ok(table)
+    }
+
+    /// Writes a row of texts and then numbers. NaN leaves its cell empty.
+    pub fn row<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>, numbers: impl IntoIterator<Item = f64>) -> Result<(), Error> {
+        let (writer, mut digits) = (&mut self.writer, zmij::Buffer::new());
+        let write = || {
+            for text in texts {
+                if is_formula(text) { writer.write_field(format!("'{text}"))? } else { writer.write_field(text)? }
+            }
+            for number in numbers {
+                writer.write_field(if number.is_nan() { "" } else { digits.format(number) })?;
+            }
+            writer.write_record(None::<&[u8]>)
+        };
+        write().map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(cause) => Error::access(&self.path, cause),
+            _ => Error::in_file(&self.path, "a row is not as long as the header"),
+        })
+    }
+
+    /// Passes on the rows so far.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(|cause| Error::access(&self.path, cause))
+    }
+
+    /// Ends the table and puts its file in place.
+    pub fn finish(self) -> Result<(), Error> {
+        self.writer.into_inner().map_err(|error| Error::access(&self.path, error.into_error()))?.finish(&[])
+    }
+}
