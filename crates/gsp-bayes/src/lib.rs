@@ -39,8 +39,3 @@ pub use estimate::{Estimate, Report};
 pub use gsp_core::{Graph, Neighbourhood, Points, Reading};
 pub use options::{AutoOptions, Covariate, Model, Options, Selector};
 pub use planning::{Pick, Proposal};
-// KNOB
-pub(crate) fn k(name: &str, default: f64) -> f64 {
-    static M: std::sync::OnceLock<foldhash::HashMap<String, f64>> = std::sync::OnceLock::new();
-    *M.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()).get(name).unwrap_or(&default)
-}

@@ -45,14 +45,15 @@ impl Features {
         };
         match &mut past {
             Some(past) => {
-                features.add(Axis::group(crate::k("HC", 1.0), crate::k("HW", 0.8)), std::mem::take(&mut past.patterns));
+                features.add(Axis::group(0.0, 0.8), std::mem::take(&mut past.patterns));
                 // The contrast between nodes may be stronger or weaker than it was.
-                features.add(Axis::group(crate::k("MC", 0.0), crate::k("MW", 1.5)), [standardised(past.levels.clone()).0]);
+                features.add(Axis::group(0.0, 1.5), [standardised(past.levels.clone()).0]);
             }
             None => features.groups.push(Axis::ABSENT_GROUP),
         }
+        // Allowing for a steady gradient also keeps the first picks from shunning the border.
         if let Some(coordinates) = field.coordinates() {
-            features.add(Axis::group(crate::k("DC", -1.0), crate::k("DW", 1.5)), coordinates);
+            features.add(Axis::group(0.0, 1.0), coordinates);
         }
         for covariate in &options.covariates {
             check::signal("a covariate", &covariate.values, nodes)?;
@@ -62,7 +63,7 @@ impl Features {
             let (first, overlap) = (features.axes.len(), dot(&linear, &ranks) / nodes as f64);
             let unit = past.as_ref().map_or(1.0, |past| past.typical_spread) / deviation;
             features.effects.push(Effect { name: covariate.name.clone(), terms: [(first, unit), (first + 1, overlap * unit)] });
-            [linear, ranks].into_iter().for_each(|column| features.add(Axis::group(crate::k("CC", -2.0), crate::k("CW", 2.0)), [column]));
+            [linear, ranks].into_iter().for_each(|column| features.add(Axis::group(-2.0, 2.0), [column]));
         }
         if let Some(past) = &past {
             for mut column in features.columns.col_iter_mut() {
@@ -95,10 +96,6 @@ impl Features {
     /// The variance of the node's past level, in units of its spread squared.
     pub fn unknown_level(&self, node: usize) -> f64 {
         self.past.as_ref().map_or(0.0, |past| past.unknown_levels[node])
-    }
-
-    pub fn has_unknown_levels(&self) -> bool {
-        self.past.as_ref().is_some_and(|past| past.unknown_levels.iter().any(|&variance| variance > 0.0))
     }
 }
 

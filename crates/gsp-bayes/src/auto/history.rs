@@ -1,14 +1,16 @@
 //! Past records, and what the prior takes from them: each node's level and spread, and the
 //! patterns in which nodes have varied together.
 //!
-//! The patterns are the principal components of the standardised frames, and become features whose
-//! slopes share one variance. For T frames the cost is O(N T min(N, T)).
+//! The patterns are the frames' principal components, and become features whose slopes share one
+//! variance. A node's spread is what the patterns leave unexplained in frames that they have not
+//! seen, so the field and the noise are left to describe just that.
+//! For T frames the cost is O(N T min(N, T)).
 
 use super::Auto;
 use super::features::Features;
 use super::field::Field;
 use crate::{AutoOptions, Covariate, Error};
-use faer::Mat;
+use faer::{Mat, MatRef};
 use gsp_core::Reading;
 use gsp_core::numeric::statistics::{mean, median, quantile, root_mean_square};
 use gsp_core::numeric::{check, dense};
@@ -43,23 +45,23 @@ impl Past {
         let (mut table, present) = tabulate(history, nodes)?;
         let (levels, frame_levels) = remove_levels(&mut table);
         let frames = table.ncols() as f64;
-        let squares = |i: usize| table.row(i).iter().filter(|v| !v.is_nan()).fold((0.0, 0.0), |(n, sum), v| (n + 1.0, sum + v * v));
-        let (counts, squares): (Vec<f64>, Vec<f64>) = (0..present.len()).map(squares).unzip();
+        let counts: Vec<f64> = table.row_iter().map(|row| row.iter().filter(|v| !v.is_nan()).count() as f64).collect();
         let frame_variance = root_mean_square(frame_levels).powi(2);
-        let freedom = (counts.iter().sum::<f64>() - present.len() as f64).max(1.0);
+        let gaps = fill_gaps(&mut table)?;
+        let squares = unexplained(&table, &gaps)?;
         // Nodes that have only ever moved together may still part by a little.
-        let pooled = (squares.iter().sum::<f64>() / freedom).max(1e-6 * frame_variance);
-        let size = root_mean_square(levels.iter().copied());
-        if pooled <= (1e-13 * size).powi(2) {
+        let whole = frame_variance + table.squared_norm_l2() / counts.iter().sum::<f64>();
+        let pooled = (squares.iter().sum::<f64>() / counts.iter().sum::<f64>()).max(1e-6 * whole);
+        if pooled <= (1e-13 * root_mean_square(levels.iter().copied())).powi(2) {
             return Err(Error::EmptyHistory);
         }
         let typical_spread = pooled.sqrt();
-        // A few readings say little about a spread, and much of it is shared, so it is pulled towards the pooled one.
-        let own = |i: usize| ((squares[i] + 4.0 * pooled) / (counts[i] + 3.0) / pooled).powf(0.5 * crate::k("SP", 1.0));
+        // A node's own spread is uncertain, so it is pulled towards the pooled one.
+        let own = |i: usize| ((squares[i] + 4.0 * pooled) / (counts[i] + 4.0) / pooled).powf(0.375);
         let relative: Vec<f64> = (0..present.len()).map(own).collect();
-        table.row_iter_mut().zip(&relative).for_each(|(mut row, own)| row /= faer::Scale(own * typical_spread));
-        let mut patterns = principal_components(table)?;
-        patterns.row_iter_mut().zip(&relative).for_each(|(mut row, &own)| row *= faer::Scale(own));
+        let (directions, squares) = principal_directions(table.as_ref(), MOST_PATTERNS)?;
+        let deviation = |j: usize| (squares[j] / (frames - 1.0).max(1.0) / pooled).sqrt();
+        let patterns = Mat::from_fn(present.len(), squares.len(), |i, j| directions[(i, j)] * deviation(j));
 
         let mut past = Self {
             levels,
@@ -85,7 +87,7 @@ impl Past {
         auto.fit = auto.fit_plainly(&readings, None)?;
         let estimate = auto.estimate()?;
         let patterns = Mat::from_fn(present.len(), self.patterns.len(), |i, j| self.patterns[j][i]);
-        let carried = auto.interpolate(patterns.as_ref())?;
+        let (carried, not_carried) = auto.interpolate(patterns.as_ref())?;
         let with_known = |mut everywhere: Vec<f64>, known: &[f64]| {
             present.iter().zip(known).for_each(|(&node, &value)| everywhere[node] = value);
             everywhere
@@ -93,8 +95,7 @@ impl Past {
         for (j, pattern) in self.patterns.iter_mut().enumerate() {
             *pattern = with_known(carried.col_as_slice(j).to_vec(), pattern);
         }
-        // The second term is for the part of the patterns that does not carry over.
-        let unknown = estimate.half_widths.iter().map(|width| (0.5 * width / self.typical_spread).powi(2) + 0.2);
+        let unknown = estimate.half_widths.iter().map(|width| (0.5 * width / self.typical_spread).powi(2) + not_carried);
         self.unknown_levels = with_known(unknown.collect(), &self.unknown_levels);
         self.spreads = with_known(vec![self.typical_spread; estimate.mean.len()], &self.spreads);
         self.levels = with_known(estimate.mean, &self.levels);
@@ -153,31 +154,51 @@ fn remove_levels(table: &mut Mat<f64>) -> (Vec<f64>, Vec<f64>) {
     (of_nodes.iter().map(|level| level + shared).collect(), of_frames.iter().map(|level| level - shared).collect())
 }
 
-/// U with U Uᵀ the leading part of the frames' covariance. Gaps are filled from the first few
-/// components, in turns.
-fn principal_components(mut table: Mat<f64>) -> Result<Mat<f64>, Error> {
+/// Up to `most` leading left singular vectors, and their squared singular values.
+fn principal_directions(table: MatRef<f64>, most: usize) -> Result<(Mat<f64>, Vec<f64>), Error> {
+    let wide = table.nrows() <= table.ncols();
+    let (mut squares, vectors) = dense::eigen(dense::gram(if wide { table } else { table.transpose() }))?;
+    squares.reverse();
+    squares.truncate(squares.iter().take(most).take_while(|&&square| square > 1e-10 * squares[0]).count());
+    let leading = |i: usize, j: usize| vectors[(i, vectors.ncols() - 1 - j)] / if wide { 1.0 } else { squares[j].sqrt() };
+    let leading = Mat::from_fn(vectors.nrows(), squares.len(), leading);
+    Ok((if wide { leading } else { dense::product(table, leading.as_ref()) }, squares))
+}
+
+/// How many patterns a table of this shape determines well.
+fn reliable(table: MatRef<f64>) -> usize {
+    (table.nrows().min(table.ncols()) / 4).min(16)
+}
+
+/// Fills the gaps from the leading patterns, in turns, and returns where they were.
+fn fill_gaps(table: &mut Mat<f64>) -> Result<Vec<(usize, usize)>, Error> {
     let (nodes, frames) = table.shape();
     let gaps: Vec<_> = (0..frames).flat_map(|t| (0..nodes).map(move |i| (i, t))).filter(|&at| table[at].is_nan()).collect();
     gaps.iter().for_each(|&at| table[at] = 0.0);
-    let leading = |table: &Mat<f64>, most: usize| -> Result<(Mat<f64>, Vec<f64>), Error> {
-        let narrow = if nodes <= frames { table.as_ref() } else { table.transpose() };
-        let (mut squares, vectors) = dense::eigen(dense::gram(narrow))?;
-        squares.reverse();
-        squares.truncate(squares.iter().take(most).take_while(|&&square| square > 1e-10 * squares[0].max(1.0)).count());
-        let vectors = vectors.reverse_cols().subcols(0, squares.len()).to_owned();
-        let scaled = || Mat::from_fn(nodes, squares.len(), |i, j| vectors[(i, j)] * squares[j].sqrt());
-        Ok((if nodes <= frames { scaled() } else { dense::product(table.as_ref(), vectors.as_ref()) }, squares))
-    };
     for _ in 0..if gaps.is_empty() { 0 } else { 3 } {
-        let (components, squares) = leading(&table, (nodes.min(frames) / 5).min(12))?;
-        let scores = dense::product(components.transpose(), table.as_ref());
-        for &(i, t) in &gaps {
-            table[(i, t)] = (0..squares.len()).map(|j| components[(i, j)] * scores[(j, t)] / squares[j]).sum();
-        }
+        let (directions, _) = principal_directions(table.as_ref(), reliable(table.as_ref()))?;
+        let scores = dense::product(directions.transpose(), table.as_ref());
+        gaps.iter().for_each(|&(i, t)| table[(i, t)] = (0..scores.nrows()).map(|j| directions[(i, j)] * scores[(j, t)]).sum());
     }
-    let (mut c, sq) = leading(&table, crate::k("MP", MOST_PATTERNS as f64) as usize)?;
-    let pw = crate::k("PW", 1.0);
-    let norm = (sq.iter().sum::<f64>() / sq.iter().map(|s| s.powf(pw)).sum::<f64>()).sqrt();
-    for (j, mut col) in c.col_iter_mut().enumerate() { col *= faer::Scale(norm * sq[j].powf(0.5 * (pw - 1.0))); }
-    Ok(c / faer::Scale((frames as f64 - 1.0).max(1.0).sqrt()))
+    Ok(gaps)
+}
+
+/// Each node's sum of squares that the leading patterns leave, when each quarter of the record is
+/// explained by the patterns of the rest. Whole stretches are held out because the future, too, is
+/// another season.
+fn unexplained(table: &Mat<f64>, gaps: &[(usize, usize)]) -> Result<Vec<f64>, Error> {
+    let (frames, mut left) = (table.ncols(), table.clone());
+    for quarter in (0..4).filter(|_| frames > 1) {
+        let held = quarter * frames / 4..(quarter + 1) * frames / 4;
+        let rest: Vec<usize> = (0..frames).filter(|t| !held.contains(t)).collect();
+        let levels: Vec<f64> = table.row_iter().map(|row| rest.iter().map(|&t| row[t]).sum::<f64>() / rest.len() as f64).collect();
+        let training = Mat::from_fn(table.nrows(), rest.len(), |i, k| table[(i, rest[k])] - levels[i]);
+        let (directions, _) = principal_directions(training.as_ref(), reliable(training.as_ref()))?;
+        let mut part = left.subcols_mut(held.start, held.len());
+        part.as_mut().col_iter_mut().for_each(|mut frame| frame -= dense::column(&levels).col(0));
+        let scores = dense::product(directions.transpose(), part.as_ref());
+        dense::add_product(part, -1.0, directions.as_ref(), scores.as_ref());
+    }
+    gaps.iter().for_each(|&at| left[at] = 0.0);
+    Ok(dense::row_squares(&left))
 }

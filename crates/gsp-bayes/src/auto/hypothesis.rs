@@ -43,9 +43,9 @@ impl Hypothesis {
         if self.0[axis] == OFF { 0.0 } else { 4f64.powi(self.0[axis].into()) }
     }
 
-    /// The variance of a typical node about its past level, in units of σ².
+    /// The variance of a typical reading about the trend, in units of σ².
     pub fn total_variance(self) -> f64 {
-        1.0 + self.nugget() + self.slope_variance(PATTERNS)
+        1.0 + self.nugget()
     }
 }
 

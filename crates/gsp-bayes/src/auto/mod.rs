@@ -81,7 +81,6 @@ impl Auto {
 
     fn with(mut field: Field, features: Features) -> Result<Self, Error> {
         let (mut factors, data) = (Factors::default(), Data::new(&features, [], &[]));
-        factors.depends_on_patterns = features.has_unknown_levels();
         let fit = search::fit(&mut field, &features, &mut factors, data, None)?;
         Ok(Self { field, features: Arc::new(features), factors, fit, wild: Vec::new(), fitted: 0 })
     }

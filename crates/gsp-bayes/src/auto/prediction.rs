@@ -110,7 +110,9 @@ impl Auto {
             }
         }
         let freedom = self.fit.best().trend.freedom;
-        let (inflation, half_width) = (student::variance(freedom), student::half_width(freedom));
+        // The few hypotheses kept were chosen to fit, at the price of about four degrees of freedom.
+        let spent = 1.0 + 4.0 / freedom.max(1.0);
+        let (inflation, half_width) = (spent * student::variance(freedom), spent.sqrt() * student::half_width(freedom));
         let spread = |i: usize| self.features.spread(i);
         Ok(Estimate {
             mean: self.restored(mean.into_iter()),
@@ -132,9 +134,13 @@ impl Auto {
         Ok((0..precisions.len()).map(of_site).collect())
     }
 
-    /// Other `values` at the sites, carried to every node by the best hypothesis's field.
-    pub(super) fn interpolate(&self, values: MatRef<f64>) -> Result<Mat<f64>, Error> {
-        Ok(self.condition(self.fit.best().hypothesis, &self.fit.data)?.predict(&self.all_nodes(), values, false)?.0)
+    /// Other `values` at the sites, carried to every node by the best hypothesis's field; and
+    /// the mean over the sites of the squared error in carrying a row of them from the others.
+    pub(super) fn interpolate(&self, values: MatRef<f64>) -> Result<(Mat<f64>, f64), Error> {
+        let conditioned = self.condition(self.fit.best().hypothesis, &self.fit.data)?;
+        let (solved, precisions) = conditioned.leave_one_out(values);
+        let squares: f64 = dense::row_squares(&solved).iter().zip(precisions).map(|(square, precision)| square / (precision * precision)).sum();
+        Ok((conditioned.predict(&self.all_nodes(), values, false)?.0, squares / values.nrows() as f64))
     }
 
     /// Each sample draws a hypothesis, σ, b and a field from the prior, and corrects the field by

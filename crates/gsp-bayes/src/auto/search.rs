@@ -9,7 +9,7 @@ use super::conditioning::{Factors, MOST_EXACT};
 use super::data::Data;
 use super::features::Features;
 use super::field::Field;
-use super::hypothesis::{Axis, Hypothesis, LOCAL, Lattice, NOISE, PATTERNS};
+use super::hypothesis::{Axis, Hypothesis, LOCAL, Lattice, NOISE, PATTERNS, RANGE};
 use super::trend::Trend;
 use crate::Error;
 use foldhash::HashSet;
@@ -41,7 +41,12 @@ impl Fit {
 fn lattice(field: &Field, features: &Features, data: &Data) -> Lattice {
     let mut axes = [Axis::ABSENT_GROUP; _];
     axes[..NOISE].copy_from_slice(&field.axes());
-    axes[NOISE] = Axis::new(-10, 3, crate::k("NC", -2.4), crate::k("NW", 1.5));
+    axes[NOISE] = Axis::new(-10, 3, -2.4, 1.5);
+    if features.has_history() {
+        // What the patterns of the past leave over is more local than the signal itself.
+        axes[RANGE].centre -= 2.4;
+        axes[NOISE].centre += 1.4;
+    }
     axes[LOCAL] = if data.repeats > 0.0 { Axis::new(0, 8, 0.0, 2.0) } else { Axis::FIXED };
     axes[PATTERNS..][..features.groups.len()].copy_from_slice(&features.groups);
     Lattice(axes)
@@ -52,7 +57,7 @@ pub(super) fn fit(field: &mut Field, features: &Features, factors: &mut Factors,
     let lattice = lattice(field, features, &data);
     // Many readings leave little doubt about the hypothesis, and make each one dear.
     let size = match data.sites.len() {
-        0..=MOST_EXACT if field.is_cheap() => crate::k("K", 8.0) as usize,
+        0..=MOST_EXACT if field.is_cheap() => 8,
         0..=2000 => 3,
         _ => 1,
     };

@@ -134,7 +134,7 @@ impl Auto {
         let trusted = || readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(reading, _)| reading.value);
         let usual = trusted().fold(f64::INFINITY, f64::min)..=trusted().fold(f64::NEG_INFINITY, f64::max);
         // A value that occurs elsewhere on the network has the benefit of the doubt.
-        let limit = student::equivalent(crate::k("WILD", WILD), fit.best().trend.freedom);
+        let limit = student::equivalent(WILD, fit.best().trend.freedom);
         let limit = |k: usize| if usual.contains(&readings[k].value) { 2.0 * limit } else { limit };
         let accused: Vec<usize> = (0..readings.len()).filter(|&k| suspect[k] && surprises[k].deviations.abs() > limit(k)).collect();
         let (mut doubts, mut wild) = (vec![0.0; readings.len()], Vec::new());

@@ -24,8 +24,6 @@ pub(in crate::auto) struct Factors {
     sites: Vec<Site>,
     entries: HashMap<Hypothesis, Entry>,
     sequence: Option<Arc<Sequence>>,
-    /// Whether A depends on the variance of the patterns, as it does where levels are unknown.
-    pub depends_on_patterns: bool,
 }
 
 #[derive(Clone, Default)]
@@ -51,11 +49,6 @@ impl Factors {
         (self.sites, self.sequence) = (data.sites.clone(), None);
     }
 
-    /// Hypotheses that differ only in the slopes' variances share A.
-    fn key(&self, mut hypothesis: Hypothesis) -> Hypothesis {
-        hypothesis.0[PATTERNS + usize::from(self.depends_on_patterns)..].fill(0);
-        hypothesis
-    }
 
     /// `judge` of each hypothesis's summary; None where A cannot be factored.
     pub fn evaluate<T>(
@@ -69,10 +62,10 @@ impl Factors {
         let count = data.sites.len();
         let mut stale: Vec<(Hypothesis, Entry)> = Vec::new();
         for &hypothesis in hypotheses {
-            let current = self.entries.get(&self.key(hypothesis)).is_some_and(|entry| entry.idle == 0);
-            let queued = stale.iter().any(|(other, _)| self.key(*other) == self.key(hypothesis));
+            let current = self.entries.get(&key(hypothesis)).is_some_and(|entry| entry.idle == 0);
+            let queued = stale.iter().any(|(other, _)| key(*other) == key(hypothesis));
             if !current && !queued && super::prepare(field, hypothesis, data).is_ok() {
-                stale.push((hypothesis, self.entries.remove(&self.key(hypothesis)).unwrap_or_default()));
+                stale.push((hypothesis, self.entries.remove(&key(hypothesis)).unwrap_or_default()));
             }
         }
         if let (Field::Matern(matern), None, true) = (&*field, &self.sequence, count > MOST_EXACT) {
@@ -92,20 +85,26 @@ impl Factors {
         let least = if field.is_cheap() { 1 + 2000 / (count * count + 1) } else { stale.len() / 2 };
         stale.par_iter_mut().with_min_len(least.max(1)).for_each(refresh);
         for (hypothesis, entry) in stale {
-            self.entries.insert(self.key(hypothesis), entry);
+            self.entries.insert(key(hypothesis), entry);
         }
-        let judged = |&hypothesis: &Hypothesis| judge(self.entries.get(&self.key(hypothesis)).filter(|entry| entry.idle == 0)?.summary.as_ref()?, hypothesis);
+        let judged = |&hypothesis: &Hypothesis| judge(self.entries.get(&key(hypothesis)).filter(|entry| entry.idle == 0)?.summary.as_ref()?, hypothesis);
         hypotheses.iter().map(judged).collect()
     }
 
     /// The factor of A, if it is at hand.
     pub(super) fn lower(&self, hypothesis: Hypothesis, data: &Data) -> Option<Mat<f64>> {
         let size = data.sites.len();
-        let entry = self.entries.get(&self.key(hypothesis)).filter(|entry| entry.valid == size && self.sites == data.sites)?;
+        let entry = self.entries.get(&key(hypothesis)).filter(|entry| entry.valid == size && self.sites == data.sites)?;
         let mut upper = Mat::zeros(size, size);
         (0..size).for_each(|i| upper.col_as_slice_mut(i)[..=i].copy_from_slice(&entry.packed[row_start(i)..][..=i]));
         Some(upper.transpose().to_owned())
     }
+}
+
+/// Hypotheses that differ only in the slopes' variances share A.
+fn key(mut hypothesis: Hypothesis) -> Hypothesis {
+    hypothesis.0[PATTERNS..].fill(0);
+    hypothesis
 }
 
 fn row_start(row: usize) -> usize {

@@ -108,10 +108,11 @@ impl Matern {
         self.points.geometry() == Geometry::Cartesian && self.points.embedded().iter().any(|point| point[2] != 0.0)
     }
 
+    /// Measured fields are mostly rough and long in range, and a few readings show a stretch by chance.
     pub fn axes(&self) -> [Axis; NOISE] {
-        let stretch = Axis::new(-6, 6, 0.0, crate::k("AW", 1.2));
+        let stretch = Axis::new(-6, 6, 0.0, 0.7);
         let height = if self.has_height() { Axis::new(-4, 8, 0.0, 1.5) } else { Axis::FIXED };
-        [Axis::new(0, 3, crate::k("SC", 1.4), crate::k("SW", 1.5)), Axis::new(-14, 3, crate::k("RC", 0.3), crate::k("RW", 1.2)), stretch, stretch, height]
+        [Axis::new(0, 3, 0.4, 1.5), Axis::new(-14, 3, 1.4, 1.2), stretch, stretch, height]
     }
 
     pub fn coordinates(&self) -> Vec<Vec<f64>> {
