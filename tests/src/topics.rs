@@ -1,1 +1,20 @@
-//! x
+//! Property-based and cross-crate tests, one module for each topic.
+
+mod architecture;
+mod auto_model;
+mod baselines;
+mod campaigns;
+mod files;
+mod filters;
+mod graph_files;
+mod graphs;
+mod paper_model;
+mod plots;
+mod sampling;
+mod simulation;
+mod solvers;
+mod spectra;
+mod support;
+mod theory;
+mod tracker;
+mod wild_readings;

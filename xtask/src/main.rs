@@ -1,1 +1,25 @@
-fn main(){}
+//! `cargo xtask`: the papers' figures, and the benchmark.
+
+mod bench;
+mod reproduce;
+
+use clap::Parser;
+use std::path::{Path, PathBuf};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    Reproduce(reproduce::Arguments),
+    Bench(bench::Arguments),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Reproduce(arguments) => reproduce::run(&arguments),
+        Task::Bench(arguments) => bench::run(&arguments),
+    }
+}
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}

@@ -12,13 +12,13 @@ use crate::tuning::{Deviation, Step};
 use crate::{Error, Loss, Start, start};
 use faer::Mat;
 use gsp_core::numeric::dense::{self, Cholesky};
-use gsp_core::numeric::simd::{add_scaled, dot, vectorized};
+use gsp_core::numeric::simd::{LANES, add_scaled, dot, vectorized};
 use gsp_core::numeric::{check, statistics::mean};
 use gsp_core::{Band, Graph, Reading};
 use rayon::prelude::*;
 
 /// Readings whose rows of U_F stay in the cache between the residual and the update.
-const BLOCK: usize = 16;
+const BLOCK: usize = 64;
 /// Entries of U_F in one thread's share of a frame.
 const SHARE: usize = 1 << 16;
 
@@ -77,6 +77,7 @@ pub struct FilterOptions {
 pub struct Filter {
     band: Band,
     options: FilterOptions,
+    /// Padded with zeros as the band's rows are.
     coefficients: Vec<f64>,
     started: bool,
     deviation: Deviation,
@@ -101,7 +102,7 @@ impl Filter {
     pub fn with_options(band: Band, options: FilterOptions) -> Result<Self, Error> {
         let (nodes, width) = (band.node_count(), band.bandwidth());
         check_step(options.step)?;
-        let mut information = Mat::new();
+        let (padded, mut information) = (width.next_multiple_of(LANES), Mat::new());
         if let Rule::Recursive { forgetting, variances } = &options.rule {
             let (step, forgetting) = (options.step, forgetting.unwrap_or(1.0));
             check::that(step.is_none(), "the step", step.unwrap_or(0.0), "left out of the recursive rule")?;
@@ -111,7 +112,7 @@ impl Filter {
             information = Mat::zeros(width, width);
         }
         Ok(Self {
-            coefficients: vec![0.0; width],
+            coefficients: vec![0.0; padded],
             started: options.start == Start::Zero,
             deviation: Deviation::new(nodes),
             step: Step::new(width),
@@ -119,7 +120,7 @@ impl Filter {
             normaliser: None,
             marks: vec![false; nodes],
             residuals: vec![0.0; nodes],
-            gradients: vec![0.0; width * nodes.div_ceil(share(width))],
+            gradients: vec![0.0; padded * nodes.div_ceil(share(padded))],
             band,
             options,
         })
@@ -137,10 +138,10 @@ impl Filter {
         if readings.is_empty() {
             return Ok(());
         }
-        if !std::mem::replace(&mut self.started, true) {
-            self.coefficients = start::fit(&self.band, readings);
-        }
         let width = self.band.bandwidth();
+        if !std::mem::replace(&mut self.started, true) {
+            self.coefficients[..width].copy_from_slice(&start::fit(&self.band, readings));
+        }
         let mut unit = 1.0;
         let recursive = matches!(self.options.rule, Rule::Recursive { .. });
         if recursive || self.options.loss.needs_unit(self.options.step) {
@@ -164,31 +165,35 @@ impl Filter {
 
     /// The estimate's coordinates in the band.
     pub fn coefficients(&self) -> &[f64] {
-        &self.coefficients
+        &self.coefficients[..self.band.bandwidth()]
     }
 
     /// The estimate at every node; zero before the first reading.
     pub fn estimate(&self) -> Vec<f64> {
-        dense::apply(self.band.vectors(), &self.coefficients)
+        dense::apply(self.band.vectors(), self.coefficients())
     }
 
     /// Leaves U_Fᵀ D φ(e) at the start of `gradients`. The shares do not depend on the threads.
     fn gather_gradient(&mut self, readings: &[Reading], unit: f64) {
         let (band, loss, coefficients) = (&self.band, self.options.loss, &self.coefficients);
-        let (width, share) = (band.bandwidth(), share(band.bandwidth()));
+        let (width, share) = (coefficients.len(), share(coefficients.len()));
         let of_share = |(gradient, readings): (&mut [f64], &[Reading])| {
             gradient.fill(0.0);
             vectorized(
                 #[inline(always)]
                 || {
+                    let (mut nodes, mut scores) = ([0; BLOCK], [0.0; BLOCK]);
                     for block in readings.chunks(BLOCK) {
-                        let mut scores = [0.0; BLOCK];
-                        for (score, reading) in scores.iter_mut().zip(block) {
-                            *score = reading.value - dot(band.row(reading.node), coefficients);
+                        let (count, groups) = (block.len(), block.len().div_ceil(LANES));
+                        nodes.iter_mut().zip(block).for_each(|(node, reading)| *node = reading.node);
+                        for (fitted, &nodes) in scores.as_chunks_mut().0[..groups].iter_mut().zip(nodes.as_chunks().0) {
+                            *fitted = band.rows_times(nodes, coefficients.as_chunks().0);
                         }
-                        loss.score_all(&mut scores, unit);
-                        for (&score, reading) in scores.iter().zip(block) {
-                            add_scaled(gradient, score, band.row(reading.node));
+                        scores.iter_mut().zip(block).for_each(|(score, reading)| *score = reading.value - *score);
+                        scores[count..groups * LANES].fill(0.0);
+                        loss.score_all(&mut scores[..groups * LANES], unit);
+                        for (&scores, &nodes) in scores.as_chunks().0[..groups].iter().zip(nodes.as_chunks().0) {
+                            band.add_rows(nodes, scores, gradient.as_chunks_mut().0);
                         }
                     }
                 },
@@ -242,7 +247,7 @@ impl Filter {
 }
 
 fn share(width: usize) -> usize {
-    (SHARE / width).max(BLOCK)
+    (SHARE / width).max(LANES)
 }
 
 /// The factor of a matrix, with a ridge if the sensors barely see some of the band: solving exactly

@@ -4,8 +4,9 @@ use crate::Error;
 use gsp_core::numeric::check;
 use gsp_core::welsch_weight;
 
-/// Welsch's scale in robust deviations of the residuals, which keeps 95% of Gaussian efficiency.
-pub(crate) const WELSCH_DEVIATIONS: f64 = 2.11;
+/// Welsch's scale in robust deviations of the residuals. It is wide, since what lies outside the
+/// band leaves lasting residuals at some nodes, which must not be shut out.
+pub(crate) const WELSCH_DEVIATIONS: f64 = 4.0;
 
 /// How much a residual e counts. The default is Welsch's loss with a scale from the residuals.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -36,7 +36,7 @@ pub(crate) fn fit(band: &Band, readings: &[Reading]) -> Vec<f64> {
     for _ in 0..if spread > 0.0 { 8 } else { 0 } {
         let residuals = misfit(&coefficients);
         deviation = deviation_of(&residuals).max(shrinking * deviation);
-        let roots: Vec<f64> = residuals.iter().map(|&e| welsch_weight(e, 2.0 * WELSCH_DEVIATIONS * deviation)).collect();
+        let roots: Vec<f64> = residuals.iter().map(|&e| welsch_weight(e, WELSCH_DEVIATIONS * deviation)).collect();
         let rows = Mat::from_fn(width, count, |j, i| roots[i] * band.row(readings[i].node)[j]);
         let mut normal = dense::gram(rows.as_ref());
         let ridge = 0.1 * (deviation / spread).powi(2) * width as f64 / band.node_count() as f64;

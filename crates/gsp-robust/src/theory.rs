@@ -138,6 +138,12 @@ impl Theory {
         self.largest_step
     }
 
+    /// The number of frames in which the slowest part of a small error shrinks by a factor e.
+    pub fn time_constant(&self, step: f64) -> Result<f64, Error> {
+        self.check(step)?;
+        Ok(self.modes.iter().map(|(rate, _)| -(1.0 - step * rate).abs().ln().recip()).fold(0.0, f64::max))
+    }
+
     /// The steady-state mean square deviation (19) of Theorem 1, summed over the nodes.
     pub fn steady_state_msd(&self, step: f64) -> Result<f64, Error> {
         self.check(step)?;

@@ -14,6 +14,8 @@ pub(super) struct Site {
     pub count: f64,
     /// Variance added to weigh down a wild reading, in units of σ².
     doubt: f64,
+    /// Whether the value is extreme and yet confirmed, and so is no noise.
+    confirmed: bool,
     /// The variance of a level that the past records leave open, as a share of the total.
     unknown_level: f64,
 }
@@ -25,12 +27,13 @@ impl Site {
 
     /// The variance of u, which the readings of a node share.
     pub fn local_variance(&self, hypothesis: Hypothesis) -> f64 {
-        local_variance(hypothesis, self.unknown_level)
+        let believed = if self.confirmed { 0.99 * hypothesis.noise() / self.count } else { 0.0 };
+        local_variance(hypothesis, self.unknown_level) + believed
     }
 
     /// The variance of the mean reading about X b + σ g.
     pub fn variance(&self, hypothesis: Hypothesis) -> f64 {
-        hypothesis.noise() / self.count + self.doubt + self.local_variance(hypothesis)
+        hypothesis.noise() / self.count + self.doubt + local_variance(hypothesis, self.unknown_level)
     }
 }
 
@@ -74,7 +77,7 @@ impl Data {
     fn push(&mut self, features: &Features, reading: Reading, count: f64, doubt: f64) {
         let (node, value) = (reading.node, self.standardise(features, reading));
         self.places.insert(node, self.sites.len());
-        self.sites.push(Site { node, value, count, doubt, unknown_level: features.unknown_level(node) });
+        self.sites.push(Site { node, value, count, doubt, confirmed: false, unknown_level: features.unknown_level(node) });
         self.nodes.push(node);
     }
 
@@ -97,6 +100,11 @@ impl Data {
             }
         }
         data
+    }
+
+    /// Puts the misfit at a node that was read down to the node itself rather than to noise.
+    pub fn confirm(&mut self, node: usize) {
+        self.sites[self.places[&node]].confirmed = true;
     }
 
     pub fn place_of(&self, node: usize) -> Option<usize> {

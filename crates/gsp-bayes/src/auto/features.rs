@@ -24,6 +24,7 @@ pub(super) struct Features {
     pub axes: Vec<usize>,
     /// The axes from [`PATTERNS`] on.
     pub groups: Vec<Axis>,
+    pub first_covariate_axis: usize,
     /// The constant's prior variance before any reading, as a share of the total.
     pub level_variance: f64,
     pub effects: Vec<Effect>,
@@ -39,6 +40,7 @@ impl Features {
             columns: Mat::ones(nodes, 1),
             axes: vec![PATTERNS],
             groups: Vec::new(),
+first_covariate_axis: 0,
             level_variance: past.as_ref().map_or(10.0, |past| past.level_variance),
             effects: Vec::new(),
             past: None,
@@ -55,6 +57,7 @@ impl Features {
         if let Some(coordinates) = field.coordinates() {
             features.add(Axis::group(0.0, 1.0), coordinates);
         }
+        features.first_covariate_axis = PATTERNS + features.groups.len();
         for covariate in &options.covariates {
             check::signal("a covariate", &covariate.values, nodes)?;
             let (linear, deviation) = standardised(covariate.values.clone());
@@ -63,7 +66,8 @@ impl Features {
             let (first, overlap) = (features.axes.len(), dot(&linear, &ranks) / nodes as f64);
             let unit = past.as_ref().map_or(1.0, |past| past.typical_spread) / deviation;
             features.effects.push(Effect { name: covariate.name.clone(), terms: [(first, unit), (first + 1, overlap * unit)] });
-            [linear, ranks].into_iter().for_each(|column| features.add(Axis::group(-2.0, 2.0), [column]));
+            features.add(Axis::group(-3.0, 2.0), [linear]);
+features.add(Axis::group(-1.0, 2.0), [ranks]);
         }
         if let Some(past) = &past {
             for mut column in features.columns.col_iter_mut() {

@@ -43,6 +43,11 @@ impl Hypothesis {
         if self.0[axis] == OFF { 0.0 } else { 4f64.powi(self.0[axis].into()) }
     }
 
+    pub fn without_groups_from(mut self, axis: usize) -> Self {
+        self.0[axis..].fill(OFF);
+        self
+    }
+
     /// The variance of a typical reading about the trend, in units of σ².
     pub fn total_variance(self) -> f64 {
         1.0 + self.nugget()

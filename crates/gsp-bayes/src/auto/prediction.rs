@@ -55,7 +55,7 @@ impl Auto {
     /// Adds u to the smooth part at every node. At a node that was read, u takes up a share of the
     /// misfit.
     pub(super) fn add_local(&self, hypothesis: Hypothesis, data: &Data, means: &mut [f64], variances: &mut [f64]) {
-        for (node, variance) in variances.iter_mut().enumerate() {
+        for (node, variance) in variances.iter_mut().enumerate().filter(|(node, _)| data.place_of(*node).is_none()) {
             *variance += local_variance(hypothesis, self.features.unknown_level(node));
         }
         for site in &data.sites {
@@ -63,7 +63,7 @@ impl Auto {
             let share = local / whole;
             means[site.node] += share * (site.value - means[site.node]);
             if let Some(variance) = variances.get_mut(site.node) {
-                *variance = (1.0 - share).powi(2) * (*variance - local).max(0.0) + share * (whole - local);
+                *variance = (1.0 - share).powi(2) * *variance + share * (whole - local);
             }
         }
     }
@@ -101,18 +101,16 @@ impl Auto {
             let (mut means, mut variances) = self.smooth_part(member.hypothesis, &member.trend, data, &nodes)?;
             self.add_local(member.hypothesis, data, &mut means, &mut variances);
             weight += member.weight;
-            noise += member.weight * member.trend.amplitude * member.hypothesis.noise();
+            noise += member.weight * member.trend.cautious_amplitude() * member.hypothesis.noise();
             for i in 0..nodes.len() {
                 let surprise = means[i] - mean[i];
                 mean[i] += surprise * member.weight / weight;
                 between[i] += member.weight * surprise * (means[i] - mean[i]);
-                within[i] += member.weight * member.trend.amplitude * variances[i];
+                within[i] += member.weight * member.trend.cautious_amplitude() * variances[i];
             }
         }
         let freedom = self.fit.best().trend.freedom;
-        // The few hypotheses kept were chosen to fit, at the price of about four degrees of freedom.
-        let spent = 1.0 + 4.0 / freedom.max(1.0);
-        let (inflation, half_width) = (spent * student::variance(freedom), spent.sqrt() * student::half_width(freedom));
+        let (inflation, half_width) = (student::variance(freedom), student::half_width(freedom));
         let spread = |i: usize| self.features.spread(i);
         Ok(Estimate {
             mean: self.restored(mean.into_iter()),
@@ -156,7 +154,7 @@ impl Auto {
             });
             let Member { hypothesis, trend, .. } = chosen.unwrap_or(&members[0]);
             let chi_square: f64 = random::normals(&mut stream, trend.freedom.max(1.0) as usize).iter().map(|z| z * z).sum();
-            let sigma = (trend.amplitude * trend.freedom.max(1.0) / chi_square).sqrt();
+            let sigma = (trend.cautious_amplitude() * trend.freedom.max(1.0) / chi_square).sqrt();
             let field: Vec<f64> = self.field.draw(hypothesis.shape(), &mut stream)?.iter().map(|g| sigma * g).collect();
             let mut draw = |variance: f64| sigma * variance.sqrt() * random::normal(&mut stream);
             let slopes = trend.slopes(self.features.axes.iter().map(|_| draw(1.0)));

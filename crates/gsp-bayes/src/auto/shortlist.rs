@@ -36,15 +36,19 @@ pub(super) fn draw_by_merit(merits: &[f64], size: usize) -> Vec<usize> {
 
 impl Auto {
     /// The best hypothesis with its data and trend, once the `pending` nodes are read too.
+    ///
+    /// The covariates' slopes are taken as known. Otherwise picks chase a covariate's extremes,
+    /// which is just where a straight line is least to be trusted.
     fn after(&mut self, pending: &[usize]) -> Result<(Hypothesis, Data, Trend), Error> {
         let (best, data) = (self.fit.best(), self.fit.data.with_pending(&self.features, pending));
-        if pending.is_empty() {
-            return Ok((best.hypothesis, data, best.trend.clone()));
+        let hypothesis = best.hypothesis.without_groups_from(self.features.first_covariate_axis);
+        if pending.is_empty() && hypothesis == best.hypothesis {
+            return Ok((hypothesis, data, best.trend.clone()));
         }
         let mut factors = conditioning::Factors::default();
         let judge = |summary: &_, hypothesis| Trend::new(summary, hypothesis, &self.features, &data);
-        let trend = factors.evaluate(&mut self.field, &data, data.columns(&self.features).as_ref(), &[best.hypothesis], judge).remove(0);
-        Ok((best.hypothesis, data, trend.ok_or(gsp_core::Error::Numerical("conditioning"))?))
+        let trend = factors.evaluate(&mut self.field, &data, data.columns(&self.features).as_ref(), &[hypothesis], judge).remove(0);
+        Ok((hypothesis, data, trend.ok_or(gsp_core::Error::Numerical("conditioning"))?))
     }
 
     fn variances_under(&self, hypothesis: Hypothesis, data: &Data, trend: &Trend) -> Result<Vec<f64>, Error> {

@@ -70,6 +70,12 @@ impl Trend {
         log_evidence.is_finite().then_some(Self { roots, factor, log_evidence, freedom, amplitude })
     }
 
+    /// σ² for error bars. The few hypotheses kept were chosen to fit, at the price of about four
+    /// degrees of freedom.
+    pub fn cautious_amplitude(&self) -> f64 {
+        self.amplitude * (1.0 + 4.0 / self.freedom.max(1.0))
+    }
+
     fn lower(&self) -> MatRef<'_, f64> {
         let slopes = self.roots.len();
         MatRef::from_row_major_slice(&self.factor, slopes + 1, slopes + 1).submatrix(0, 0, slopes, slopes)

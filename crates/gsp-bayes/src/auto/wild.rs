@@ -19,8 +19,8 @@ use serde::{Deserialize, Serialize};
 const SUSPECT: f64 = 4.0;
 const WILD: f64 = 5.5;
 const CONFIRMING: f64 = 3.0;
-/// How many of the nearest nodes read may confirm a reading.
-const WITNESSES: usize = 4;
+/// The nearest nodes read may confirm a reading: so many, or fewer if they would not be local.
+const MOST_WITNESSES: usize = 8;
 
 /// A reading that the others contradict.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,14 @@ struct Surprise {
     variance: f64,
     /// The residual in deviations, with σ estimated without it.
     deviations: f64,
+}
+
+struct Verdict {
+    /// The variance to add to each reading; infinite for one to ignore.
+    doubts: Vec<f64>,
+    wild: Vec<WildReading>,
+    /// The nodes whose extreme readings are believed.
+    confirmed: Vec<usize>,
 }
 
 impl Auto {
@@ -73,14 +81,16 @@ impl Auto {
                 fit = Some(second);
             }
         }
-        let (doubts, wild) = self.judge(fit.as_ref().unwrap_or(&first), readings, &suspect, &surprises);
-        if whole && wild.is_empty() {
+        let Verdict { doubts, wild, confirmed } = self.judge(fit.as_ref().unwrap_or(&first), readings, &suspect, &surprises);
+        if whole && wild.is_empty() && confirmed.is_empty() {
             return Ok((first, wild));
         }
         let trusted = readings.iter().zip(&doubts).filter(|(_, doubt)| **doubt == 0.0).map(|(reading, _)| *reading);
         let mut doubted: Vec<_> = readings.iter().copied().zip(doubts.iter().copied()).filter(|(_, doubt)| *doubt > 0.0 && doubt.is_finite()).collect();
         doubted.sort_by(|a, b| a.1.total_cmp(&b.1));
-        Ok((self.fit_data(Data::new(&self.features, trusted, &doubted), near)?, wild))
+        let mut data = Data::new(&self.features, trusted, &doubted);
+confirmed.into_iter().for_each(|node| data.confirm(node));
+Ok((self.fit_data(data, near)?, wild))
     }
 
     /// Several gross errors would hide each other from a fit, but not from quantiles.
@@ -129,39 +139,48 @@ impl Auto {
         Ok(surprises)
     }
 
-    /// The variance to add to each reading, infinite for one to ignore; and the wild ones.
-    fn judge(&self, fit: &Fit, readings: &[Reading], suspect: &[bool], surprises: &[Surprise]) -> (Vec<f64>, Vec<WildReading>) {
+    fn judge(&self, fit: &Fit, readings: &[Reading], suspect: &[bool], surprises: &[Surprise]) -> Verdict {
         let trusted = || readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(reading, _)| reading.value);
         let usual = trusted().fold(f64::INFINITY, f64::min)..=trusted().fold(f64::NEG_INFINITY, f64::max);
         // A value that occurs elsewhere on the network has the benefit of the doubt.
         let limit = student::equivalent(WILD, fit.best().trend.freedom);
         let limit = |k: usize| if usual.contains(&readings[k].value) { 2.0 * limit } else { limit };
         let accused: Vec<usize> = (0..readings.len()).filter(|&k| suspect[k] && surprises[k].deviations.abs() > limit(k)).collect();
-        let (mut doubts, mut wild) = (vec![0.0; readings.len()], Vec::new());
+        let mut verdict = Verdict { doubts: vec![0.0; readings.len()], wild: Vec::new(), confirmed: Vec::new() };
         if accused.is_empty() {
-            return (doubts, wild);
+            return verdict;
         }
         let mut by_node: Vec<usize> = (0..readings.len()).collect();
         by_node.sort_by_key(|&k| readings[k].node);
         let at_nodes: Vec<&[usize]> = by_node.chunk_by(|&a, &b| readings[a].node == readings[b].node).collect();
         let read: Vec<usize> = at_nodes.iter().map(|group| readings[group[0]].node).collect();
-        let nearest = self.field.nearest(&accused.iter().map(|&k| readings[k].node).collect::<Vec<_>>(), &read, WITNESSES);
+        let nearest = self.field.nearest(&accused.iter().map(|&k| readings[k].node).collect::<Vec<_>>(), &read, (read.len() / 12).clamp(3, MOST_WITNESSES));
 
-        for (&k, nearest) in accused.iter().zip(nearest) {
+        let witnesses = |(&k, nearest): (&usize, Vec<usize>)| {
+            let here = read.partition_point(|&other| other < readings[k].node);
+            nearest.into_iter().chain([here]).flat_map(|place| at_nodes[place]).copied().filter(|&other| other != k).collect::<Vec<_>>()
+        };
+        let witnesses: Vec<_> = accused.iter().zip(nearest).map(witnesses).collect();
+        // One absurd value, to the digit, is a code for a fault and confirms nothing.
+        let is_absurd = |value: f64| (value - usual.start()).abs() > 50.0 * (usual.end() - usual.start());
+        let share = |k: usize, other: usize| surprises[other].residual / surprises[k].residual;
+        let confirms = |k: usize, other: usize| {
+            let is_code = readings[other].value == readings[k].value && is_absurd(readings[k].value);
+            (0.2..=5.0).contains(&share(k, other)) && surprises[other].deviations.abs() > CONFIRMING && !is_code
+        };
+        let mut peaks = vec![false; readings.len()];
+        accused.iter().zip(&witnesses).for_each(|(&k, others)| peaks[k] = others.iter().any(|&other| confirms(k, other)));
+        for (&k, others) in accused.iter().zip(&witnesses) {
             let (Reading { node, value }, own) = (readings[k], surprises[k]);
-            // One absurd value, to the digit, is a code for a fault and confirms nothing.
-            let is_code = |other: usize| readings[other].value == value && (value - usual.start()).abs() > 50.0 * (usual.end() - usual.start());
-            let confirms = |&other: &usize| {
-                let share = surprises[other].residual / own.residual;
-                other != k && (0.2..=5.0).contains(&share) && surprises[other].deviations.abs() > CONFIRMING && !is_code(other)
-            };
-            let here = read.partition_point(|&other| other < node);
-            if !nearest.into_iter().chain([here]).flat_map(|place| at_nodes[place]).any(confirms) {
+            // A hot spot vouches for its flanks too.
+            if peaks[k] || others.iter().any(|&other| peaks[other] && share(k, other) > 1.0) {
+                verdict.confirmed.push(node);
+            } else {
                 let weight = welsch_weight(own.deviations, limit(k));
-                doubts[k] = if weight > 1e-6 { own.variance * (weight.recip() - 1.0) } else { f64::INFINITY };
-                wild.push(WildReading { node, value, expected: value - own.residual * self.features.spread(node), weight });
+                verdict.doubts[k] = if weight > 1e-6 { own.variance * (weight.recip() - 1.0) } else { f64::INFINITY };
+                verdict.wild.push(WildReading { node, value, expected: value - own.residual * self.features.spread(node), weight });
             }
         }
-        (doubts, wild)
+        verdict
     }
 }

@@ -3,15 +3,17 @@
 use super::{eigenpairs, lanczos, spectrum};
 use crate::numeric::{check, dense};
 use crate::{Error, Graph, Laplacian};
-use faer::MatRef;
+use faer::{Mat, MatRef};
+use crate::numeric::simd::{LANES, Lanes, subtract_product};
 use std::sync::Arc;
 
 /// Some frequencies of a graph and their eigenvectors. Clones share their storage.
 #[derive(Clone, Debug)]
 pub struct Band {
     frequencies: Arc<[f64]>,
-    /// U_F row by row, since filters and sampling strategies work node by node.
-    rows: Arc<Vec<f64>>,
+    /// U_Fᵀ, since filters and sampling strategies work node by node. Zeros pad each node's entries
+    /// to whole vector registers.
+    rows: Arc<Mat<f64>>,
     splits_eigenspace: bool,
 }
 
@@ -31,8 +33,8 @@ impl Band {
 
     /// Frequencies within the relative `tolerance` of each other count as one.
     pub(super) fn of(frequencies: &[f64], vectors: MatRef<f64>, indices: &[usize], tolerance: f64) -> Self {
-        let mut rows = Vec::with_capacity(vectors.nrows() * indices.len());
-        (0..vectors.nrows()).for_each(|i| rows.extend(indices.iter().map(|&j| vectors[(i, j)])));
+        let entry = |k: usize, node: usize| indices.get(k).map_or(0.0, |&j| vectors[(node, j)]);
+        let rows = Mat::from_fn(indices.len().next_multiple_of(LANES), vectors.nrows(), entry);
         let inside = |j: usize| indices.binary_search(&j).is_ok();
         let repeated = |j: usize| frequencies[j] - frequencies[j - 1] <= tolerance * frequencies[j];
         Self {
@@ -44,7 +46,7 @@ impl Band {
 
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
-        self.rows.len() / self.bandwidth()
+        self.rows.ncols()
     }
 
     /// The number of frequencies.
@@ -70,7 +72,52 @@ impl Band {
     /// If there is no such node.
     #[inline(always)]
     pub fn row(&self, node: usize) -> &[f64] {
-        &self.rows[node * self.bandwidth()..][..self.bandwidth()]
+        &self.rows.col_as_slice(node)[..self.bandwidth()]
+    }
+
+    /// The products of eight nodes' rows with a vector that is padded as they are.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn rows_times(&self, nodes: [usize; LANES], vector: &[Lanes]) -> Lanes {
+        let mut negated = [[0.0; LANES]; LANES];
+        let rows = self.padded_rows(nodes, vector.len());
+        for (k, &chunk) in vector.iter().enumerate() {
+            for (sums, row) in negated.iter_mut().zip(rows) {
+                subtract_product(sums, row[k], chunk);
+            }
+        }
+        // Without the barrier the compiler sums across the rows instead, one entry at a time.
+        let negated = std::hint::black_box(negated);
+        let mut products = [0.0; LANES];
+        for lane in 0..LANES {
+            for (product, sums) in products.iter_mut().zip(&negated) {
+                *product -= sums[lane];
+            }
+        }
+        products
+    }
+
+    /// Adds those rows, each times its factor, to such a vector.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn add_rows(&self, nodes: [usize; LANES], factors: Lanes, vector: &mut [Lanes]) {
+        let rows = self.padded_rows(nodes, vector.len());
+        for (k, chunk) in vector.iter_mut().enumerate() {
+            let mut sums = *chunk;
+            for (row, factor) in rows.into_iter().zip(factors) {
+                subtract_product(&mut sums, row[k], [-factor; LANES]);
+            }
+            *chunk = sums;
+        }
+    }
+
+    #[inline(always)]
+    fn padded_rows(&self, nodes: [usize; LANES], chunks: usize) -> [&[Lanes]; LANES] {
+        let mut rows = [&[][..]; LANES];
+        for (row, node) in rows.iter_mut().zip(nodes) {
+            *row = &self.rows.col_as_slice(node).as_chunks().0[..chunks];
+        }
+        rows
     }
 
     /// A signal's coordinates in the band, U_Fᵀ f.
@@ -88,6 +135,6 @@ impl Band {
     /// U_F.
     #[doc(hidden)]
     pub fn vectors(&self) -> MatRef<'_, f64> {
-        MatRef::from_row_major_slice(&self.rows, self.node_count(), self.bandwidth())
+        self.rows.subrows(0, self.bandwidth()).transpose()
     }
 }

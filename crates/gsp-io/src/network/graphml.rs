@@ -9,9 +9,6 @@ use crate::text::Source;
 use roxmltree::{Document, Node};
 use std::io::Read;
 
-/// The parser takes stack for each open element, and GraphML needs about ten.
-const DEEPEST: isize = 100;
-
 /// The `key` elements that declare one attribute. NetworkX writes one for each type of its values.
 struct Attribute<'a>(Vec<Node<'a, 'a>>);
 
@@ -36,9 +33,6 @@ impl<'a> Attribute<'a> {
 pub(super) fn read(mut source: Source, draft: &mut Draft) -> Result<Links, Error> {
     let (mut text, path) = (String::new(), &source.path);
     source.reader.read_to_string(&mut text).map_err(|cause| Error::access(path, cause))?;
-    if depth(&text) > DEEPEST {
-        return Err(Error::in_file(path, format!("its elements are nested more than {DEEPEST} deep")));
-    }
     let skipped = text.len() - text.trim_start().len();
     let document = Document::parse(&text[skipped..]).map_err(|error| Error::in_file(path, format!("this is not well-formed GraphML: {error}")))?;
     let at = |element: Node, problem: String| Error::at(path, 1 + text[..skipped + element.range().start].matches('\n').count(), problem);
@@ -83,14 +77,4 @@ pub(super) fn read(mut source: Source, draft: &mut Draft) -> Result<Links, Error
         links.add(node(source)?, node(target)?, weight);
     }
     Ok(links)
-}
-
-/// The most elements open at once.
-fn depth(text: &str) -> isize {
-    let change = |tag: &str| match tag.split('>').next().unwrap_or("") {
-        inside if inside.starts_with('/') => -1,
-        inside if inside.starts_with(['?', '!']) || inside.ends_with('/') => 0,
-        _ => 1,
-    };
-    text.split('<').skip(1).map(change).fold((0, 0), |(now, most), change| (0.max(now + change), most.max(now + change))).1
 }

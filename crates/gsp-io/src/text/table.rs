@@ -5,8 +5,11 @@ use super::number::Numbers;
 use super::{Source, column_named};
 use crate::error::quoted;
 use crate::{Error, Names};
-use std::io::BufRead;
+use std::io::{BufRead, Chain, Read};
 use std::path::PathBuf;
+
+/// A row put after the file's last. Only a quote that is never closed draws it into a cell.
+const END: &str = "\u{4}end";
 
 pub(crate) struct Table {
     pub path: PathBuf,
@@ -17,7 +20,7 @@ pub(crate) struct Table {
     pub line: usize,
     preamble: usize,
     separator: u8,
-    reader: csv::Reader<Box<dyn BufRead>>,
+    reader: csv::Reader<Chain<Box<dyn BufRead>, &'static [u8]>>,
     numbers: Numbers,
 }
 
@@ -33,7 +36,7 @@ impl Table {
     }
 
     fn laid_out(source: Source, Layout { separator, header, lines }: Layout) -> Self {
-        let (reader, header) = (layout::reader(separator, source.reader), header.unwrap_or_default());
+        let (reader, header) = (layout::reader(separator, source.reader.chain(END.as_bytes())), header.unwrap_or_default());
         Self { path: source.path, header, row: Row::default(), line: lines, preamble: lines, separator, reader, numbers: Numbers::default() }
     }
 
@@ -50,7 +53,7 @@ impl Table {
         while self.advance_raw()? {
             // An id may begin with # too, so under a header a comment must look unlike a row.
             let first = self.row.get(0);
-            let unlike = !self.has_header() || first.len() == 1 || first.starts_with("# ") || self.row.len() == 1 && self.header.len() > 1;
+            let unlike = !self.has_header() || first.starts_with("# ") || self.row.len() == 1 && self.header.len() > 1;
             if self.row.len() == 0 || self.row.is_comment() && unlike {
                 continue;
             }
@@ -69,12 +72,11 @@ impl Table {
         let more = self.reader.read_record(&mut self.row.record).map_err(|cause| Error::access(&self.path, cause))?;
         self.line = self.preamble + self.reader.position().line() as usize - 1;
         self.row.split(self.separator);
-        // Every line ends with a line feed, so only an open quote runs into the end of the file.
-        if more && self.reader.is_done() {
-            self.line -= self.row.record.as_slice().trim_end_matches('\n').matches('\n').count() + 1;
-            return Err(self.error("a quote is opened and never closed"));
+        match self.row.record.as_slice().strip_suffix(END) {
+            Some("") => Ok(false),
+            Some(swallowed) => Err(Error::at(&self.path, self.line + 1 - swallowed.matches('\n').count(), "a quote is opened and never closed")),
+            None => Ok(more),
         }
-        Ok(more)
     }
 
     /// Refuses the table if a number read so far is ambiguous.

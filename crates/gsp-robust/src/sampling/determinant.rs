@@ -9,7 +9,7 @@ use crate::Error;
 use faer::Mat;
 use gsp_core::Band;
 use gsp_core::numeric::dense::{self, Cholesky};
-use gsp_core::numeric::simd::{add_scaled, dot, vectorized};
+use gsp_core::numeric::simd::{LANES, add_scaled, dot, vectorized};
 use rayon::prelude::*;
 
 pub(super) struct Determinant<'a> {
@@ -80,13 +80,17 @@ impl<'a> Determinant<'a> {
 
 /// Takes `share` · w_i (u_i · `direction`)² from each node's score.
 fn take_overlaps(band: &Band, weights: &[f64], direction: &[f64], share: f64, scores: &mut [f64]) {
-    let rows = (1 << 16) / band.bandwidth() + 1;
+    let (rows, mut padded) = (((1 << 16) / band.bandwidth() + 1).next_multiple_of(LANES), direction.to_vec());
+    padded.resize(direction.len().next_multiple_of(LANES), 0.0);
     scores.par_chunks_mut(rows).enumerate().for_each(|(chunk, scores)| {
         vectorized(
             #[inline(always)]
             || {
-                for (node, score) in (chunk * rows..).zip(scores) {
-                    *score -= share * weights[node] * dot(band.row(node), direction).powi(2);
+                for (first, scores) in (chunk * rows..).step_by(LANES).zip(scores.chunks_mut(LANES)) {
+                    let overlaps = band.rows_times(std::array::from_fn(|lane| first + lane.min(scores.len() - 1)), padded.as_chunks().0);
+                    for ((score, weight), overlap) in scores.iter_mut().zip(&weights[first..]).zip(overlaps) {
+                        *score -= share * weight * overlap * overlap;
+                    }
                 }
             },
         );

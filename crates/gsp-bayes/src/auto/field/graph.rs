@@ -1,11 +1,11 @@
 //! The covariances (I + L / λc)^−p of a graph, and their dense form for small graphs.
 //!
-//! Left as it is, the covariance gives a small component far more variance than a large one, and
-//! the first picks would all go to isolated nodes. So each component is scaled to the same mean
-//! variance.
+//! Left as it is, the covariance gives loosely attached nodes and small components far more variance
+//! than the rest, and the first picks would all go to them. So it is scaled to the same variance at
+//! every node. On a small graph, the same mean variance in every component is a hypothesis too.
 
 use crate::Error;
-use crate::auto::hypothesis::{Axis, NOISE, RANGE, SMOOTHNESS, Shape};
+use crate::auto::hypothesis::{Axis, NOISE, RANGE, SMOOTHNESS, STRETCH, Shape};
 use faer::Mat;
 use foldhash::{HashMap, HashSet};
 use gsp_core::numeric::random::{Stream, normals};
@@ -15,6 +15,10 @@ use std::sync::Arc;
 
 /// The factor between neighbouring cut-offs.
 const CUTOFF_STEP: f64 = 3.0;
+
+/// The axis that a graph has in place of a stretch: 0 gives every node the same variance, and 1
+/// only every component.
+const UNEVEN: usize = STRETCH;
 
 /// The meaning of shapes on one graph.
 #[derive(Clone)]
@@ -29,10 +33,10 @@ impl Family {
         Self { graph: graph.clone(), typical_degree: if degrees.is_empty() { 1.0 } else { median(&mut degrees) } }
     }
 
-    pub(super) fn axes(&self, smoothness: Axis) -> [Axis; NOISE] {
+    pub(super) fn axes(&self, smoothness: Axis, uneven: Axis) -> [Axis; NOISE] {
         // On a mesh, the cut-off at which the range is a good part of the whole.
         let centre = (self.graph.node_count() as f64 / 20.0).log(CUTOFF_STEP).clamp(0.5, 7.0);
-        [smoothness, Axis::new(-2, 11, centre, 2.0), Axis::FIXED, Axis::FIXED, Axis::FIXED]
+        [smoothness, Axis::new(-2, 11, centre, 2.0), uneven, Axis::FIXED, Axis::FIXED]
     }
 
     /// p
@@ -46,7 +50,7 @@ impl Family {
     }
 
     /// The factor on the field at each node, given the diagonal of (I + L / λc)^−p.
-    pub(super) fn scales(&self, variances: &[f64]) -> Vec<f64> {
+    pub(super) fn scales(&self, shape: Shape, variances: &[f64]) -> Vec<f64> {
         let (labels, sizes) = (self.graph.components().labels(), self.graph.components().sizes());
         let mut traces = vec![0.0; sizes.len()];
         labels.iter().zip(variances).for_each(|(&label, variance)| traces[label] += variance);
@@ -54,7 +58,8 @@ impl Family {
         let largest = sizes.iter().copied().max().unwrap_or(1);
         let trace = (0..sizes.len()).filter(|&c| sizes[c] == largest).map(|c| traces[c]).fold(1.0, f64::max);
         let common = if largest > 1 { trace / (trace - 1.0).max(1e-3) } else { 1.0 };
-        labels.iter().map(|&label| (common * sizes[label] as f64 / traces[label]).sqrt()).collect()
+        let unit = |(&label, &own): (&usize, &f64)| if shape[UNEVEN] == 0 { own } else { traces[label] / sizes[label] as f64 };
+labels.iter().zip(variances).map(|node| (common / unit(node)).sqrt()).collect()
     }
 
     /// By hops, and all those as near as the last.
@@ -102,7 +107,7 @@ impl Spectral {
         if !self.shapes.contains_key(&shape) {
             let gains: Vec<f64> = self.spectrum.frequencies().iter().map(|&at| self.response(shape, at)).collect();
             let matrix = self.spectrum.matrix(&gains);
-            let scales = self.family.scales(&(0..gains.len()).map(|i| matrix[(i, i)]).collect::<Vec<_>>());
+            let scales = self.family.scales(shape, &(0..gains.len()).map(|i| matrix[(i, i)]).collect::<Vec<_>>());
             self.shapes.insert(shape, Arc::new((matrix, scales)));
         }
     }

@@ -67,8 +67,8 @@ impl Field {
     pub fn axes(&self) -> [Axis; NOISE] {
         match self {
             Self::Matern(field) => field.axes(),
-            Self::Spectral(field) => field.family.axes(Axis::new(0, 3, 1.4, 1.5)),
-            Self::Sparse(field) => field.family.axes(Axis::new(0, 1, 0.4, 1.5)),
+            Self::Spectral(field) => field.family.axes(Axis::new(0, 3, 0.4, 1.5), Axis::new(0, 1, 0.0, 0.8)),
+            Self::Sparse(field) => field.family.axes(Axis::new(0, 1, 0.4, 1.5), Axis::FIXED),
         }
     }
 

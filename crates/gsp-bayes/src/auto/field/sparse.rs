@@ -102,7 +102,7 @@ impl Sparse {
             let (below, above) = rayon::join(|| diagonal_at(-STEP), || diagonal_at(STEP));
             below?.iter().zip(above?).map(|(below, above)| (below - above) / (2.0 * STEP)).collect()
         };
-        Ok(Operator { solver, order, scales: self.family.scales(&variances) })
+        Ok(Operator { solver, order, scales: self.family.scales(shape, &variances) })
     }
 
     pub(super) fn prepare(&mut self, shape: Shape, nodes: &[usize]) -> Result<(), Error> {

@@ -1,0 +1,1 @@
+use anyhow::Result; #[derive(clap::Args)] pub struct Arguments{} pub fn run(_:&Arguments)->Result<()>{Ok(())}
