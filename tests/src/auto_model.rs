@@ -1,18 +1,27 @@
 //! The default model: invariance, accuracy, covariates and past records.
 
 use crate::support::*;
-use gsp_bayes::{AutoOptions, Campaign, Covariate, Estimate, History, Model, Options, Report, Selector};
+use gsp_bayes::{
+    AutoOptions, Campaign, Covariate, Estimate, History, Model, Options, Report, Selector,
+};
 use gsp_core::{Graph, Points, Reading};
 use proptest::prelude::*;
 
 fn with(points: &Points, options: AutoOptions, readings: &[Reading]) -> Campaign {
-    told(Campaign::on_points(points, Options { model: Model::Auto(options), ..Options::default() }).unwrap(), readings)
+    told(
+        Campaign::on_points(points, Options { model: Model::Auto(options), ..Options::default() })
+            .unwrap(),
+        readings,
+    )
 }
 
 /// The share of fresh noisy readings that fall within their intervals.
 fn coverage(estimate: &Estimate, signal: &[f64], noise: f64) -> f64 {
     let mut stream = stream(99);
-    let inside = |&node: &usize| (estimate.interval(node).0..estimate.interval(node).1).contains(&(signal[node] + noise * stream.normal()));
+    let inside = |&node: &usize| {
+        (estimate.interval(node).0..estimate.interval(node).1)
+            .contains(&(signal[node] + noise * stream.normal()))
+    };
     (0..signal.len()).filter(inside).count() as f64 / signal.len() as f64
 }
 
@@ -60,9 +69,17 @@ fn every_way_of_conditioning_is_accurate_and_honest() {
         let readings = sample(&signal, count, 0.1, &mut stream(2));
         for mut campaign in [on_points(&points, &readings), on_graph(&graph, &readings)] {
             let estimate = campaign.estimate().unwrap();
-            let (error, covered) = (rmse(estimate.mean(), &signal), coverage(&estimate, &signal, 0.1));
-            assert!(error < most && (0.9..0.99).contains(&covered), "{count} readings: {error}, {covered}");
-            assert!(count == 3000 || campaign.propose(5).unwrap().picks[4].expected_error < estimate.expected_error());
+            let (error, covered) =
+                (rmse(estimate.mean(), &signal), coverage(&estimate, &signal, 0.1));
+            assert!(
+                error < most && (0.9..0.99).contains(&covered),
+                "{count} readings: {error}, {covered}"
+            );
+            assert!(
+                count == 3000
+                    || campaign.propose(5).unwrap().picks[4].expected_error
+                        < estimate.expected_error()
+            );
         }
     }
 }
@@ -70,12 +87,19 @@ fn every_way_of_conditioning_is_accurate_and_honest() {
 #[test]
 fn picks_beat_random_ones() {
     let error = |selector, by_position, seed| {
-        let ((points, graph, signal), options) = (survey(900, seed), Options { selector, seed, ..Options::default() });
-        let mut campaign = if by_position { Campaign::on_points(&points, options) } else { Campaign::new(&graph, options) }.unwrap();
+        let ((points, graph, signal), options) =
+            (survey(900, seed), Options { selector, seed, ..Options::default() });
+        let mut campaign = if by_position {
+            Campaign::on_points(&points, options)
+        } else {
+            Campaign::new(&graph, options)
+        }
+        .unwrap();
         campaign.replay(&signal, 40).unwrap().last().unwrap().unwrap().rmse
     };
     for by_position in [true, false] {
-        let [random, uncertain, own] = [Some(Selector::Random), Some(Selector::Uncertainty), None].map(|selector| (0..3).map(|seed| error(selector, by_position, seed)).sum::<f64>());
+        let [random, uncertain, own] = [Some(Selector::Random), Some(Selector::Uncertainty), None]
+            .map(|selector| (0..3).map(|seed| error(selector, by_position, seed)).sum::<f64>());
         assert!(own < 0.8 * random && uncertain < random, "{own} {uncertain} {random}");
     }
 }
@@ -83,10 +107,24 @@ fn picks_beat_random_ones() {
 #[test]
 fn costs_steer_picks_on_large_networks() {
     let (points, graph, _) = survey(5000, 1);
-    let options = Options { costs: Some((0..5000).map(|node| if node % 97 == 0 { 1.0 } else { 1e4 }).collect()), ..Options::default() };
-    for mut campaign in [Campaign::on_points(&points, options.clone()).unwrap(), Campaign::new(&graph, options).unwrap()] {
+    let options = Options {
+        costs: Some((0..5000).map(|node| if node % 97 == 0 { 1.0 } else { 1e4 }).collect()),
+        ..Options::default()
+    };
+    for mut campaign in [
+        Campaign::on_points(&points, options.clone()).unwrap(),
+        Campaign::new(&graph, options).unwrap(),
+    ] {
         assert!(campaign.ask_many(10).unwrap().iter().all(|node| node % 97 == 0));
-        assert_eq!(campaign.ask_many(700).unwrap().into_iter().collect::<std::collections::BTreeSet<_>>().len(), 700);
+        assert_eq!(
+            campaign
+                .ask_many(700)
+                .unwrap()
+                .into_iter()
+                .collect::<std::collections::BTreeSet<_>>()
+                .len(),
+            700
+        );
     }
 }
 
@@ -94,7 +132,8 @@ fn costs_steer_picks_on_large_networks() {
 fn an_unread_component_is_uncertain_but_not_picked_first() {
     let graph = Graph::from_edges(103, path(100).edges().chain([(100, 101, 1.0)])).unwrap();
     assert!(on_graph(&graph, &[]).ask().unwrap() < 100);
-    let readings: Vec<_> = (0..20).map(|k| Reading { node: 5 * k + 2, value: (k as f64 / 3.0).sin() }).collect();
+    let readings: Vec<_> =
+        (0..20).map(|k| Reading { node: 5 * k + 2, value: (k as f64 / 3.0).sin() }).collect();
     let estimate = on_graph(&graph, &readings).estimate().unwrap();
     assert!(estimate.sd()[100..].iter().all(|&sd| sd > 0.5 && sd > 2.0 * estimate.sd()[50]));
 }
@@ -105,14 +144,20 @@ fn a_covariate_helps_if_it_explains_and_costs_little_if_not() {
     for seed in 0..8 {
         let ((points, _, smooth), mut stream) = (survey(150, seed), stream(seed + 100));
         let (height, noise) = (normals(150, &mut stream), normals(150, &mut stream));
-        let signal: Vec<f64> = smooth.iter().zip(&height).map(|(value, height)| value - 0.8 * height).collect();
+        let signal: Vec<f64> =
+            smooth.iter().zip(&height).map(|(value, height)| value - 0.8 * height).collect();
         let readings = sample(&signal, 50, 0.0, &mut stream);
         for (error, values) in errors.iter_mut().zip([vec![], vec![height], vec![noise]]) {
-            let covariates = values.into_iter().map(|values| Covariate { name: "height".into(), values }).collect();
+            let covariates = values
+                .into_iter()
+                .map(|values| Covariate { name: "height".into(), values })
+                .collect();
             let mut campaign = with(&points, AutoOptions { covariates, history: None }, &readings);
             let found = rmse(&campaign.mean().unwrap(), &signal);
             let Report::Auto(report) = campaign.report().unwrap() else { unreachable!() };
-            assert!(found > 0.4 || report.slopes.iter().all(|(_, slope)| (slope + 0.8).abs() < 0.1));
+            assert!(
+                found > 0.4 || report.slopes.iter().all(|(_, slope)| (slope + 0.8).abs() < 0.1)
+            );
             *error += found;
         }
     }
@@ -125,7 +170,9 @@ fn past_records_with_gaps_and_absent_nodes_cut_the_error() {
     let (offsets, pattern) = (normals(120, &mut stream), normals(120, &mut stream));
     let mut frame = || {
         let [level, strength] = [3.0 * stream.normal(), stream.normal()];
-        Vec::from_iter((0..120).map(|i| level + smooth[i] + offsets[i] + strength * pattern[i] + 0.1 * stream.normal()))
+        Vec::from_iter((0..120).map(|i| {
+            level + smooth[i] + offsets[i] + strength * pattern[i] + 0.1 * stream.normal()
+        }))
     };
     let (past, now): (Vec<_>, _) = ((0..60).map(|_| frame()).collect(), frame());
     let recorded = |frame: &Vec<f64>| sample(&frame[..110], 90, 0.0, &mut stream);
@@ -134,12 +181,24 @@ fn past_records_with_gaps_and_absent_nodes_cut_the_error() {
     let readings = sample(&now, 12, 0.0, &mut stream);
     let plain = rmse(&on_points(&points, &readings).mean().unwrap()[..110], &now[..110]);
     for (length, share) in [(3, 0.95), (60, 0.15)] {
-        let options = AutoOptions { history: Some(History { frames: frames[..length].to_vec() }), covariates: Vec::new() };
+        let options = AutoOptions {
+            history: Some(History { frames: frames[..length].to_vec() }),
+            covariates: Vec::new(),
+        };
         let estimate = with(&points, options.clone(), &readings).estimate().unwrap();
         assert!(rmse(&estimate.mean()[..110], &now[..110]) < share * plain, "{length} frames");
-        assert!(coverage(&estimate, &now, 0.0) > 0.85 && (110..120).filter(|&i| (estimate.mean()[i] - now[i]).abs() > 3.0 * estimate.sd()[i]).count() <= 1);
+        assert!(
+            coverage(&estimate, &now, 0.0) > 0.85
+                && (110..120)
+                    .filter(|&i| (estimate.mean()[i] - now[i]).abs() > 3.0 * estimate.sd()[i])
+                    .count()
+                    <= 1
+        );
         assert!(with(&points, options, &[]).estimate().unwrap().expected_error().is_finite());
     }
     let empty = AutoOptions { history: Some(History::default()), covariates: Vec::new() };
-    assert!(Campaign::on_points(&points, Options { model: Model::Auto(empty), ..Options::default() }).is_err());
+    assert!(
+        Campaign::on_points(&points, Options { model: Model::Auto(empty), ..Options::default() })
+            .is_err()
+    );
 }

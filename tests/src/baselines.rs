@@ -30,7 +30,10 @@ proptest! {
 
 #[test]
 fn perraudin_is_linear_on_a_path_and_sakiyama_spreads_out() {
-    let straight = Baseline::new(&path(5), Method::Perraudin2018).unwrap().recover(&read(&[4, 0], &[0.0, 9.0, 9.0, 9.0, 8.0])).unwrap();
+    let straight = Baseline::new(&path(5), Method::Perraudin2018)
+        .unwrap()
+        .recover(&read(&[4, 0], &[0.0, 9.0, 9.0, 9.0, 8.0]))
+        .unwrap();
     assert_close(&straight, &[0.0, 2.0, 4.0, 6.0, 8.0], 1e-10);
     let mut nodes = Baseline::new(&path(60), Method::Sakiyama2019).unwrap().select(10, 0).unwrap();
     nodes.sort_unstable();

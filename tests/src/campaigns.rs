@@ -7,7 +7,12 @@ use gsp_core::Reading;
 use proptest::prelude::*;
 
 fn any_options() -> impl Strategy<Value = Options> {
-    let selector = prop_oneof![Just(None), Just(Some(Selector::TotalVariance)), Just(Some(Selector::Uncertainty)), Just(Some(Selector::Random))];
+    let selector = prop_oneof![
+        Just(None),
+        Just(Some(Selector::TotalVariance)),
+        Just(Some(Selector::Uncertainty)),
+        Just(Some(Selector::Random))
+    ];
     (any::<bool>(), selector, any::<bool>()).prop_map(|(paper, selector, allow_repeats)| {
         let model = if paper { Model::Paper(PaperOptions::new(1.0)) } else { Model::default() };
         Options { model, selector, allow_repeats, ..Options::default() }
@@ -84,7 +89,11 @@ proptest! {
 #[test]
 fn a_refused_reading_changes_nothing() {
     let mut campaign = on_graph(&path(5), &[]);
-    assert!(campaign.tell(5, 1.0).is_err() && campaign.tell(0, f64::NAN).is_err() && campaign.tell(0, f64::INFINITY).is_err());
+    assert!(
+        campaign.tell(5, 1.0).is_err()
+            && campaign.tell(0, f64::NAN).is_err()
+            && campaign.tell(0, f64::INFINITY).is_err()
+    );
     assert!(campaign.is_empty() && campaign.samples(1, 0) == Err(Error::NoScale));
     assert_eq!(campaign.ask(), Ok(2));
 }
@@ -95,11 +104,24 @@ fn samples_have_the_estimates_moments() {
     let (mut readings, (_, large, _)) = (sample(&signal, 25, 0.3, &mut stream(1)), survey(520, 1));
     readings.push(Reading { value: readings[0].value + 0.01, ..readings[0] });
     let paper = told(Campaign::new(&graph, fixed(Selector::Uncertainty).1).unwrap(), &readings);
-    for mut campaign in [paper, on_points(&points, &readings), on_graph(&graph, &readings), on_graph(&large, &readings)] {
-        let (estimate, samples) = (campaign.estimate().unwrap(), campaign.samples(1500, 7).unwrap());
+    for mut campaign in [
+        paper,
+        on_points(&points, &readings),
+        on_graph(&graph, &readings),
+        on_graph(&large, &readings),
+    ] {
+        let (estimate, samples) =
+            (campaign.estimate().unwrap(), campaign.samples(1500, 7).unwrap());
         for node in 0..40 {
-            let scores: Vec<f64> = samples.iter().map(|sample| (sample[node] - estimate.mean()[node]) / estimate.sd()[node]).collect();
-            assert!((scores.iter().sum::<f64>() / 1500.0).abs() < 0.11 && (rmse(&scores, &[0.0; 1500]) - 1.0).abs() < 0.09, "node {node}");
+            let scores: Vec<f64> = samples
+                .iter()
+                .map(|sample| (sample[node] - estimate.mean()[node]) / estimate.sd()[node])
+                .collect();
+            assert!(
+                (scores.iter().sum::<f64>() / 1500.0).abs() < 0.11
+                    && (rmse(&scores, &[0.0; 1500]) - 1.0).abs() < 0.09,
+                "node {node}"
+            );
         }
     }
 }
@@ -107,7 +129,15 @@ fn samples_have_the_estimates_moments() {
 #[test]
 fn a_long_campaign_is_consistent() {
     let ((_, graph, signal), mut stream) = (survey(20, 1), stream(1));
-    let mut campaign = Campaign::new(&graph, Options { model: Model::Paper(PaperOptions::new(1.0)), allow_repeats: true, ..Options::default() }).unwrap();
+    let mut campaign = Campaign::new(
+        &graph,
+        Options {
+            model: Model::Paper(PaperOptions::new(1.0)),
+            allow_repeats: true,
+            ..Options::default()
+        },
+    )
+    .unwrap();
     let mut checks = Vec::new();
     for goal in [100, 10_000] {
         while campaign.len() < goal {
@@ -117,6 +147,9 @@ fn a_long_campaign_is_consistent() {
         }
         checks.push(campaign.consistency().unwrap());
     }
-    assert!(checks[1].condition_ratio < checks[0].condition_ratio / 30.0 && checks[1].contraction < checks[0].contraction / 30.0);
+    assert!(
+        checks[1].condition_ratio < checks[0].condition_ratio / 30.0
+            && checks[1].contraction < checks[0].contraction / 30.0
+    );
     assert!(checks[1].least_share > 0.045 && rmse(&campaign.mean().unwrap(), &signal) < 0.025);
 }

@@ -14,7 +14,8 @@ const EDGES: &str = "source,target,weight\nZürich,01001,0.5\nNew York,01001,2\n
 /// Everything that the four files say, or the first error.
 fn read_all(files: [&[u8]; 4]) -> Result<String, gsp_io::Error> {
     let folder = tempdir().unwrap();
-    let [nodes, readings, stream, edges] = [0, 1, 2, 3].map(|k| file(&folder, &format!("{k}.csv"), files[k]));
+    let [nodes, readings, stream, edges] =
+        [0, 1, 2, 3].map(|k| file(&folder, &format!("{k}.csv"), files[k]));
     let network = Network::read(Some(&nodes), Some(&edges), &[])?;
     let frames = Stream::open(&stream, network.names())?.collect::<Result<Vec<_>, _>>()?;
     Ok(format!("{network:?} {:?} {frames:?}", gsp_io::read_readings(&readings, network.names())?))
@@ -39,7 +40,12 @@ fn every_way_of_saving_gives_the_same_result() {
         |text| format!("Station list, January\n# by hand\n\n{text}# the end\n"),
         |text| format!("# {text}"),
         |text| by_rows(text, |cells| cells.into_iter().rev().collect::<Vec<_>>().join(",")),
-        |text| text.replace("id,", "ID,").replace("lat,lon", "Latitude,LNG").replace("value", "Value").replace("source", "Source"),
+        |text| {
+            text.replace("id,", "ID,")
+                .replace("lat,lon", "Latitude,LNG")
+                .replace("value", "Value")
+                .replace("source", "Source")
+        },
         |text| text.replace(",\n", ",NA\n").replace(",,", ",null,").replace(",,", ",NaN,"),
         |text| text.replace("-74", "286").replace("-86.625", "273.375"),
     ];
@@ -52,9 +58,15 @@ fn every_way_of_saving_gives_the_same_result() {
     let clean = [NODES, READINGS, STREAM, EDGES];
     let expected = read_all(clean.map(str::as_bytes)).unwrap();
     assert!(expected.contains("value: -2.25") && expected.contains("tue"));
-    for (change, encode) in texts.iter().flat_map(|change| encodings.map(|encode| (change, encode))) {
+    for (change, encode) in texts.iter().flat_map(|change| encodings.map(|encode| (change, encode)))
+    {
         let files = clean.map(|text| encode(&change(text)));
-        assert_eq!(read_all(files.each_ref().map(Vec::as_slice)).map_err(|error| error.to_string()), Ok(expected.clone()), "{}", change(NODES));
+        assert_eq!(
+            read_all(files.each_ref().map(Vec::as_slice)).map_err(|error| error.to_string()),
+            Ok(expected.clone()),
+            "{}",
+            change(NODES)
+        );
     }
 }
 
@@ -65,7 +77,11 @@ fn errors_name_the_file_the_line_and_the_value() {
         (0, "id,lat,lon\na,105,2", "line 2: a latitude of 105"),
         (0, "id,x,y,X\na,1,2,3", "two columns are named x"),
         (0, "id,x,y,note\na,1,2,\"open\nb,3,4,\n", "line 2: a quote is opened"),
-        (1, "title\nid,value\n1001,1", "1.csv, line 3: unknown id \"1001\"; ids are compared as text, and the network has \"01001\""),
+        (
+            1,
+            "title\nid,value\n1001,1",
+            "1.csv, line 3: unknown id \"1001\"; ids are compared as text, and the network has \"01001\"",
+        ),
         (1, "id,value\n01001,warm", "line 2: \"warm\" is not a number"),
         (1, "id,value\n01001,inf", "line 2: \"inf\" is not a finite"),
         (1, "id,value\n01001,1,5", "line 2: \"5\" lies past"),
@@ -75,7 +91,11 @@ fn errors_name_the_file_the_line_and_the_value() {
         (2, "time,01001,Paris\n", "2.csv, line 1: unknown id \"Paris\""),
         (2, "time,01001,01001\n", "the id \"01001\" is repeated"),
         (2, "Zürich,01001\n1,2\n", "begins with a time column"),
-        (3, "source,target,weight\nNew York,01001,-1", "3.csv, line 2: the edge from \"New York\" to \"01001\" has the negative weight -1"),
+        (
+            3,
+            "source,target,weight\nNew York,01001,-1",
+            "3.csv, line 2: the edge from \"New York\" to \"01001\" has the negative weight -1",
+        ),
     ] {
         let mut files = [NODES, READINGS, STREAM, EDGES];
         files[which] = text;
@@ -85,7 +105,15 @@ fn errors_name_the_file_the_line_and_the_value() {
 }
 
 const GRAPHML: &str = r#"<?xml version="1.0"?><graphml><key id="w" for="edge" attr.name="weight"/><graph><node id="01001"/><node id="Zürich"/><edge source="01001" target="Zürich"><data key="w">2</data></edge></graph></graphml>"#;
-const SAMPLES: [&str; 7] = [NODES, READINGS, STREAM, EDGES, GRAPHML, "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1.5\n3 1 2\n", "# list\na b {'weight': 2}\nb c {}\n"];
+const SAMPLES: [&str; 7] = [
+    NODES,
+    READINGS,
+    STREAM,
+    EDGES,
+    GRAPHML,
+    "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1.5\n3 1 2\n",
+    "# list\na b {'weight': 2}\nb c {}\n",
+];
 
 proptest! {
     #![proptest_config(cases(1500))]
@@ -135,7 +163,13 @@ fn an_unfinished_file_leaves_the_old_one() {
     let folder = tempdir().unwrap();
     let path = file(&folder, "kept.csv", "good");
     TableWriter::new(Output::replacing(&path).unwrap(), ["half"]).unwrap().flush().unwrap();
-    assert_eq!((std::fs::read_to_string(&path).unwrap().as_str(), folder.path().read_dir().unwrap().count()), ("good", 1));
+    assert_eq!(
+        (
+            std::fs::read_to_string(&path).unwrap().as_str(),
+            folder.path().read_dir().unwrap().count()
+        ),
+        ("good", 1)
+    );
 }
 
 #[test]
@@ -143,18 +177,36 @@ fn a_version_one_state_opens_whole_and_any_damage_is_refused() {
     let fixture = |name: &str| in_repository("tests/fixtures").join(name);
     let network = Network::read(None, Some(&fixture("state-v1-edges.csv")), &[]).unwrap();
     let (names, graph, folder) = (network.names(), network.graph().unwrap(), tempdir().unwrap());
-    let state: TrackerState = gsp_io::read_state(&fixture("state-v1.bin"), names, graph).unwrap().unwrap();
+    let state: TrackerState =
+        gsp_io::read_state(&fixture("state-v1.bin"), names, graph).unwrap().unwrap();
     let tracker = Tracker::resume(graph, state).unwrap();
-    let last = Stream::open(&fixture("state-v1-last-estimate.csv"), names).unwrap().next().unwrap().unwrap();
-    assert_close(&tracker.estimate().unwrap().mean, &last.readings.iter().map(|reading| reading.value).collect::<Vec<_>>(), 1e-12);
+    let last = Stream::open(&fixture("state-v1-last-estimate.csv"), names)
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap();
+    assert_close(
+        &tracker.estimate().unwrap().mean,
+        &last.readings.iter().map(|reading| reading.value).collect::<Vec<_>>(),
+        1e-12,
+    );
 
     let bytes = std::fs::read(fixture("state-v1.bin")).unwrap();
     for place in (0..bytes.len()).step_by(7) {
         let flipped = [&bytes[..place], &[bytes[place] ^ 1], &bytes[place + 1..]].concat();
         for damaged in [flipped, bytes[..place].to_vec()] {
-            assert!(gsp_io::read_state::<TrackerState>(&file(&folder, "state", damaged), names, graph).is_err());
+            assert!(
+                gsp_io::read_state::<TrackerState>(&file(&folder, "state", damaged), names, graph)
+                    .is_err()
+            );
         }
     }
-    let message = gsp_io::read_state::<TrackerState>(&fixture("state-v1.bin"), names, &path(names.node_count())).unwrap_err().to_string();
+    let message = gsp_io::read_state::<TrackerState>(
+        &fixture("state-v1.bin"),
+        names,
+        &path(names.node_count()),
+    )
+    .unwrap_err()
+    .to_string();
     assert!(message.contains("another graph"));
 }

@@ -3,16 +3,24 @@
 use crate::support::*;
 use faer::Mat;
 use gsp_core::{Band, Laplacian, Noise, Reading, Spectrum};
-use gsp_robust::{AdaptiveOptions, AdaptiveSampling, Error, Filter, FilterOptions, Loss, Rule, Start, Thresholding};
+use gsp_robust::{
+    AdaptiveOptions, AdaptiveSampling, Error, Filter, FilterOptions, Loss, Rule, Start,
+    Thresholding,
+};
 use proptest::prelude::*;
 
 fn from_zero(band: &Band, loss: Loss, rule: Rule, step: Option<f64>) -> Filter {
-    Filter::with_options(band.clone(), FilterOptions { loss, rule, step, start: Start::Zero }).unwrap()
+    Filter::with_options(band.clone(), FilterOptions { loss, rule, step, start: Start::Zero })
+        .unwrap()
 }
 
 fn frames(signal: &[f64], least: usize, count: usize, seed: u64) -> Vec<Vec<Reading>> {
     let mut stream = stream(seed);
-    (0..count).map(|_| sample(signal, least + below(signal.len() - least + 1, &mut stream), 0.3, &mut stream)).collect()
+    (0..count)
+        .map(|_| {
+            sample(signal, least + below(signal.len() - least + 1, &mut stream), 0.3, &mut stream)
+        })
+        .collect()
 }
 
 proptest! {
@@ -105,7 +113,10 @@ fn the_start_ignores_impulses_and_bad_input_changes_nothing() {
     let mut frame = sample(&truth, 40, 0.01, &mut stream(1));
     frame[..4].iter_mut().for_each(|reading| reading.value = -9999.0);
     let mut filter = Filter::new(band.clone(), Loss::welsch(0.1).unwrap(), 0.1).unwrap();
-    assert_eq!(filter.update(&[frame[5], frame[6], frame[5]]), Err(Error::RepeatedNode(frame[5].node)));
+    assert_eq!(
+        filter.update(&[frame[5], frame[6], frame[5]]),
+        Err(Error::RepeatedNode(frame[5].node))
+    );
     filter.update(&frame).unwrap();
     assert!(rmse(&filter.estimate(), &truth) < 0.02);
     assert_eq!(Filter::new(band, Loss::SQUARED, 2.0).err(), Some(Error::UnstableStep(2.0)));
@@ -113,23 +124,47 @@ fn the_start_ignores_impulses_and_bad_input_changes_nothing() {
 
 #[test]
 fn adaptive_sampling_finds_the_support_and_recovers_from_an_empty_one() {
-    let (spectrum, mut stream) = (Spectrum::new(&survey(40, 2).1, Laplacian::Combinatorial).unwrap(), stream(2));
+    let (spectrum, mut stream) =
+        (Spectrum::new(&survey(40, 2).1, Laplacian::Combinatorial).unwrap(), stream(2));
     let noise = Noise::gaussian(vec![1e-6; 40]).unwrap();
     for thresholding in [Thresholding::Hard, Thresholding::Soft, Thresholding::Garrote] {
-        let options = AdaptiveOptions { loss: Loss::welsch(2.0).unwrap(), step: Some(0.9), threshold: Some(0.05), thresholding, start: Start::Zero };
+        let options = AdaptiveOptions {
+            loss: Loss::welsch(2.0).unwrap(),
+            step: Some(0.9),
+            threshold: Some(0.05),
+            thresholding,
+            start: Start::Zero,
+        };
         let mut filter = AdaptiveSampling::new(&spectrum, options).unwrap();
         for support in [vec![0, 1, 2, 3], vec![], vec![2, 17, 30]] {
-            let signal = spectrum.inverse_transform(&Vec::from_iter((0..40).map(|j| f64::from(u8::from(support.contains(&j)))))).unwrap();
+            let signal = spectrum
+                .inverse_transform(&Vec::from_iter(
+                    (0..40).map(|j| f64::from(u8::from(support.contains(&j)))),
+                ))
+                .unwrap();
             for _ in 0..150 {
-                let frame: Vec<_> = filter.wanted().unwrap().iter().map(|&node| gsp_sim::noise::read(&signal, node, &noise, &mut stream).unwrap()).collect();
+                let frame: Vec<_> = filter
+                    .wanted()
+                    .unwrap()
+                    .iter()
+                    .map(|&node| gsp_sim::noise::read(&signal, node, &noise, &mut stream).unwrap())
+                    .collect();
                 filter.update(&frame).unwrap();
             }
             // Shrinking leaves a residual, which so few sensors may put down to a few more frequencies.
             let strong = Vec::from_iter((0..40).filter(|&j| filter.coefficients()[j].abs() > 0.3));
-            assert_eq!(if thresholding == Thresholding::Hard { filter.support() } else { &strong }, support, "{thresholding:?}");
+            assert_eq!(
+                if thresholding == Thresholding::Hard { filter.support() } else { &strong },
+                support,
+                "{thresholding:?}"
+            );
             let wanted = filter.wanted().unwrap().len();
-assert_eq!(wanted, if support.is_empty() { 40 } else { filter.support().len() });
+            assert_eq!(wanted, if support.is_empty() { 40 } else { filter.support().len() });
         }
     }
-    assert_eq!([Thresholding::Hard, Thresholding::Soft, Thresholding::Garrote].map(|rule| rule.apply(-2.0, 1.0)), [-2.0, -1.0, -1.5]);
+    assert_eq!(
+        [Thresholding::Hard, Thresholding::Soft, Thresholding::Garrote]
+            .map(|rule| rule.apply(-2.0, 1.0)),
+        [-2.0, -1.0, -1.5]
+    );
 }

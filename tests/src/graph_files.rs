@@ -10,7 +10,10 @@ fn read(text: &str) -> String {
         |error| format!("error: {error}"),
         |network| {
             let (names, graph) = (network.names(), network.graph().unwrap());
-            let edges: String = graph.edges().map(|(i, j, weight)| format!("{}-{}:{weight} ", names.name(i), names.name(j))).collect();
+            let edges: String = graph
+                .edges()
+                .map(|(i, j, weight)| format!("{}-{}:{weight} ", names.name(i), names.name(j)))
+                .collect();
             format!("{} nodes {edges}{}", names.node_count(), network.notes().join("; "))
         },
     )
@@ -18,8 +21,14 @@ fn read(text: &str) -> String {
 
 fn graphml(direction: &str, edges: &str) -> String {
     let keys = r#"<key id="d0" for="edge" attr.name="weight"><default>2</default></key><key id="d1" for="node" attr.name="Latitude"/><key id="d2" for="node" attr.name="Longitude"/>"#;
-    let nodes: String = (1..=3).map(|id| format!(r#"<node id="{id}"><data key="d1">{id}</data><data key="d2">9</data></node>"#)).collect();
-    format!(r#"<?xml version='1.0'?><graphml xmlns="http://graphml.graphdrawing.org/xmlns">{keys}<graph edgedefault="{direction}">{nodes}{edges}</graph></graphml>"#)
+    let nodes: String = (1..=3)
+        .map(|id| {
+            format!(r#"<node id="{id}"><data key="d1">{id}</data><data key="d2">9</data></node>"#)
+        })
+        .collect();
+    format!(
+        r#"<?xml version='1.0'?><graphml xmlns="http://graphml.graphdrawing.org/xmlns">{keys}<graph edgedefault="{direction}">{nodes}{edges}</graph></graphml>"#
+    )
 }
 
 #[test]
@@ -42,20 +51,32 @@ fn every_format_gives_the_same_graph() {
         assert_eq!(read(text), "3 nodes 1-2:0.5 2-3:2 ", "{text}");
     }
     let folder = tempfile::tempdir().unwrap();
-    let network = Network::read(None, Some(&file(&folder, "graph", graphml("undirected", edges))), &[]).unwrap();
+    let network =
+        Network::read(None, Some(&file(&folder, "graph", graphml("undirected", edges))), &[])
+            .unwrap();
     assert_eq!(network.points().unwrap().coordinates()[2], [9.0, 3.0, 0.0]);
 }
 
 #[test]
 fn each_rule_is_stated_and_each_refusal_has_its_cause() {
-    let matrix = |kind: &str, body: &str| format!("%%MatrixMarket matrix coordinate {kind}\n{body}");
+    let matrix =
+        |kind: &str, body: &str| format!("%%MatrixMarket matrix coordinate {kind}\n{body}");
     for (text, expected) in [
         ("a,b,1\nb,a,3\n".into(), "a-b:3 1 edges are listed more than once with different weights"),
         ("a b\na a\n".into(), "a-b:1 1 self loops"),
-        (matrix("pattern general", "3 3 1\n2 1\n"), "3 nodes 1-2:1 1 edges are listed in one direction only"),
+        (
+            matrix("pattern general", "3 3 1\n2 1\n"),
+            "3 nodes 1-2:1 1 edges are listed in one direction only",
+        ),
         (graphml("directed", r#"<edge source="1" target="2"/>"#), "made undirected"),
-        (matrix("integer symmetric", "2 2 3\n1 1 4\n2 1 -4\n2 2 5\n"), "1-2:4 the matrix has a positive diagonal"),
-        (matrix("real general", "3 3 2\n1 2 1\n3 1 -1\n"), "line 4: the edge from \"3\" to \"1\" has the negative weight"),
+        (
+            matrix("integer symmetric", "2 2 3\n1 1 4\n2 1 -4\n2 2 5\n"),
+            "1-2:4 the matrix has a positive diagonal",
+        ),
+        (
+            matrix("real general", "3 3 2\n1 2 1\n3 1 -1\n"),
+            "line 4: the edge from \"3\" to \"1\" has the negative weight",
+        ),
         (matrix("real general", "2 3 0\n"), "2 rows and 3 columns"),
         (matrix("complex general", "2 2 0\n"), "not a real, integer or pattern"),
         (matrix("pattern general", "2 2 1\n0 1\n"), "line 3: the index 0"),

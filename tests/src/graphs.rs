@@ -11,7 +11,11 @@ fn pairs(graph: &Graph) -> BTreeSet<(usize, usize)> {
 
 /// Clusters of points on a coarse lattice, so that many are equal, collinear or equally far.
 fn awkward_points() -> impl Strategy<Value = Vec<[f64; 2]>> {
-    prop::collection::vec((0..3i32, 0..5i32, 0..3i32).prop_map(|(cluster, x, y)| [f64::from(100 * cluster + x), f64::from(y)]), 1..120)
+    prop::collection::vec(
+        (0..3i32, 0..5i32, 0..3i32)
+            .prop_map(|(cluster, x, y)| [f64::from(100 * cluster + x), f64::from(y)]),
+        1..120,
+    )
 }
 
 proptest! {
@@ -61,14 +65,23 @@ proptest! {
 
 #[test]
 fn great_circles_cross_the_date_line() {
-    let points = Points::geographic(&[[0.0, 179.0], [0.0, -179.0], [0.0, 181.0], [90.0, 0.0]]).unwrap();
-    assert_close(&[points.distance(0, 1), points.distance(1, 2), points.distance(0, 3)], &[2.0, 0.0, 90.0], 1e-12);
+    let points =
+        Points::geographic(&[[0.0, 179.0], [0.0, -179.0], [0.0, 181.0], [90.0, 0.0]]).unwrap();
+    assert_close(
+        &[points.distance(0, 1), points.distance(1, 2), points.distance(0, 3)],
+        &[2.0, 0.0, 90.0],
+        1e-12,
+    );
     assert!(Points::geographic(&[[105.0, 0.0]]).is_err());
 }
 
 #[test]
 fn a_pile_of_equal_points_gives_a_sparse_graph() {
-    let graph = Graph::from_points(&Points::planar(&vec![[1.0, 2.0]; 100_000]).unwrap(), Neighbourhood::Adaptive).unwrap();
+    let graph = Graph::from_points(
+        &Points::planar(&vec![[1.0, 2.0]; 100_000]).unwrap(),
+        Neighbourhood::Adaptive,
+    )
+    .unwrap();
     assert!(graph.components().count() == 1 && graph.edge_count() <= 600_000);
 }
 
@@ -80,5 +93,8 @@ fn bad_graphs_are_refused_however_they_arrive() {
     assert_eq!(Graph::from_edges(2, [(0, 1, 1.0), (1, 0, 2.0)]), Err(Error::ConflictingEdge(0, 1)));
     assert!(serde_json::from_str::<Graph>(r#"{"nodes":2,"edges":[[0,2,1.0]]}"#).is_err());
     let everyone = Neighbourhood::Within { radius: 9.0, width: None };
-    assert!(matches!(Graph::from_points(&survey(30_000, 0).0, everyone), Err(Error::TooLarge { .. })));
+    assert!(matches!(
+        Graph::from_points(&survey(30_000, 0).0, everyone),
+        Err(Error::TooLarge { .. })
+    ));
 }

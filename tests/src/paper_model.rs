@@ -10,8 +10,11 @@ use proptest::prelude::*;
 /// L²ⁿ, with the components' eigenvalues exactly zero.
 fn roughness(graph: &Graph, order: f64) -> Mat<f64> {
     let eigen = laplacian(graph).self_adjoint_eigen(faer::Side::Lower).unwrap();
-    let power = |j: usize| if j < graph.components().count() { 0.0 } else { eigen.S()[j].powf(2.0 * order) };
-    Mat::from_fn(graph.node_count(), graph.node_count(), |i, j| eigen.U()[(i, j)] * power(j)) * eigen.U().transpose()
+    let power = |j: usize| {
+        if j < graph.components().count() { 0.0 } else { eigen.S()[j].powf(2.0 * order) }
+    };
+    Mat::from_fn(graph.node_count(), graph.node_count(), |i, j| eigen.U()[(i, j)] * power(j))
+        * eigen.U().transpose()
 }
 
 struct Dense {
@@ -24,14 +27,26 @@ struct Dense {
 /// Equations (12) to (15) as printed.
 fn dense(rough: &Mat<f64>, readings: &[Reading], at: Hyperparameters) -> Dense {
     let (nodes, count, beta) = (rough.nrows(), readings.len(), at.noise_precision());
-    let precision = Mat::<f64>::identity(nodes, nodes) * at.energy_precision() + rough * at.roughness_precision();
+    let precision = Mat::<f64>::identity(nodes, nodes) * at.energy_precision()
+        + rough * at.roughness_precision();
     let psi = Mat::from_fn(count, nodes, |t, i| f64::from(u8::from(readings[t].node == i)));
-    let (prior, y) = (inverse(&precision), readings.iter().map(|reading| reading.value).collect::<Vec<_>>());
+    let (prior, y) =
+        (inverse(&precision), readings.iter().map(|reading| reading.value).collect::<Vec<_>>());
     let covariance = inverse(&(precision + psi.transpose() * &psi * beta));
     let marginal = &psi * &prior * psi.transpose() + Mat::<f64>::identity(count, count) / beta;
     let form: f64 = times(&inverse(&marginal), &y).iter().zip(&y).map(|(a, b)| a * b).sum();
-    let log_evidence = -0.5 * (form + eigenvalues(&marginal).iter().map(|value| (std::f64::consts::TAU * value).ln()).sum::<f64>());
-    Dense { prior, mean: times(&(&covariance * psi.transpose() * beta), &y), covariance, log_evidence }
+    let log_evidence = -0.5
+        * (form
+            + eigenvalues(&marginal)
+                .iter()
+                .map(|value| (std::f64::consts::TAU * value).ln())
+                .sum::<f64>());
+    Dense {
+        prior,
+        mean: times(&(&covariance * psi.transpose() * beta), &y),
+        covariance,
+        log_evidence,
+    }
 }
 
 #[derive(Debug)]
@@ -44,12 +59,30 @@ struct Case {
 
 fn any_case() -> impl Strategy<Value = Case> {
     let scale = prop_oneof![Just(1e-9), Just(1.0), Just(1e9)];
-    (any_graph(2..22), scale, 0.4..2.5f64, [0.1..10.0f64, 0.1..100.0f64, 0.1..100.0f64], 2..30usize, any::<u64>()).prop_map(|(graph, scale, order, [alpha, gamma, beta], count, seed)| {
-        let graph = rescaled(&graph, scale);
-        let top = graph.degrees().into_iter().reduce(f64::max).filter(|&top| top > 0.0).unwrap_or(1.0);
-        let at = Hyperparameters::new(alpha, gamma / top.powf(2.0 * order), beta).unwrap();
-        Case { readings: any_readings(graph.node_count(), count, &mut stream(seed)), graph, order, at }
-    })
+    (
+        any_graph(2..22),
+        scale,
+        0.4..2.5f64,
+        [0.1..10.0f64, 0.1..100.0f64, 0.1..100.0f64],
+        2..30usize,
+        any::<u64>(),
+    )
+        .prop_map(|(graph, scale, order, [alpha, gamma, beta], count, seed)| {
+            let graph = rescaled(&graph, scale);
+            let top = graph
+                .degrees()
+                .into_iter()
+                .reduce(f64::max)
+                .filter(|&top| top > 0.0)
+                .unwrap_or(1.0);
+            let at = Hyperparameters::new(alpha, gamma / top.powf(2.0 * order), beta).unwrap();
+            Case {
+                readings: any_readings(graph.node_count(), count, &mut stream(seed)),
+                graph,
+                order,
+                at,
+            }
+        })
 }
 
 proptest! {
@@ -123,21 +156,36 @@ fn em_reaches_the_evidence_of_a_direct_search() {
     let mut stream = stream(4);
     let (graph, _) = graphs::connected(|| graphs::geometric(60, 0.25, 0.1, &mut stream)).unwrap();
     let spectrum = Spectrum::new(&graph, Laplacian::Combinatorial).unwrap();
-    for (order, count) in [0.5, 1.0, 2.0].into_iter().flat_map(|order| [8, 15, 30, 60].map(|count| (order, count))) {
-        let signal = Butterworth { order, cutoff: 1.0, gain: 1.0 }.draw(&spectrum, &mut stream).unwrap();
-        let (prior, readings) = (Prior::new(&graph, order).unwrap(), sample(&signal, count, 0.1, &mut stream));
-        let evidence = |[a, g, b]: [f64; 3]| prior.posterior(&readings, Hyperparameters::new(a.exp(), g.exp(), b.exp()).unwrap()).map_or(f64::MIN, |p| p.log_evidence());
+    for (order, count) in
+        [0.5, 1.0, 2.0].into_iter().flat_map(|order| [8, 15, 30, 60].map(|count| (order, count)))
+    {
+        let signal =
+            Butterworth { order, cutoff: 1.0, gain: 1.0 }.draw(&spectrum, &mut stream).unwrap();
+        let (prior, readings) =
+            (Prior::new(&graph, order).unwrap(), sample(&signal, count, 0.1, &mut stream));
+        let evidence = |[a, g, b]: [f64; 3]| {
+            prior
+                .posterior(&readings, Hyperparameters::new(a.exp(), g.exp(), b.exp()).unwrap())
+                .map_or(f64::MIN, |p| p.log_evidence())
+        };
         // Random search with a shrinking reach, from several places.
         let climb = |_| {
-            let mut best = [3.0 * stream.normal(), 4.0 * stream.normal(), 3.0 + 3.0 * stream.normal()].map(|x| (x, f64::MIN));
+            let mut best =
+                [3.0 * stream.normal(), 4.0 * stream.normal(), 3.0 + 3.0 * stream.normal()]
+                    .map(|x| (x, f64::MIN));
             for step in 0..400 {
-                let trial = best.map(|(x, _)| (x + 3.0 * 0.988f64.powi(step) * stream.normal()).clamp(-15.0, 15.0));
+                let trial = best.map(|(x, _)| {
+                    (x + 3.0 * 0.988f64.powi(step) * stream.normal()).clamp(-15.0, 15.0)
+                });
                 let found = evidence(trial);
                 best = if found > best[0].1 { trial.map(|x| (x, found)) } else { best };
             }
             best[0].1
         };
-        let (best, report) = ((0..4).map(climb).fold(f64::MIN, f64::max), prior.learn(&readings, Em::default()).unwrap().1);
+        let (best, report) = (
+            (0..4).map(climb).fold(f64::MIN, f64::max),
+            prior.learn(&readings, Em::default()).unwrap().1,
+        );
         assert!(report.converged && report.log_evidence > best - 0.05, "{report:?} against {best}");
     }
 }

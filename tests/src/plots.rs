@@ -23,6 +23,12 @@ proptest! {
 #[test]
 fn a_large_map_is_a_small_file() {
     let (points, graph, signal) = survey(100_000, 1);
-    let map = NodeMap::new("", &points).with_values("", &signal).unwrap().with_edges(&graph).unwrap();
-    assert!(Figure::new([map.with_marks("read", &Vec::from_iter(0..100_000)).unwrap().into()]).to_svg().len() < 2_000_000);
+    let map =
+        NodeMap::new("", &points).with_values("", &signal).unwrap().with_edges(&graph).unwrap();
+    assert!(
+        Figure::new([map.with_marks("read", &Vec::from_iter(0..100_000)).unwrap().into()])
+            .to_svg()
+            .len()
+            < 2_000_000
+    );
 }

@@ -26,20 +26,30 @@ proptest! {
 fn conjugate_gradients_keep_their_stated_accuracy() {
     for shift in [1e-3, 0.1, 3.0] {
         let graph = barabasi_albert(3000, 3, &mut stream(1)).unwrap();
-        let matrix = graph.laplacian(Laplacian::Combinatorial).shifted(1.0, |node| if node % 50 == 0 { 20.0 } else { shift });
+        let matrix = graph
+            .laplacian(Laplacian::Combinatorial)
+            .shifted(1.0, |node| if node % 50 == 0 { 20.0 } else { shift });
         let exact = Analysis::new(&matrix).solver(matrix.clone()).unwrap();
         let iterative = Analysis::iterative(&matrix).solver(matrix).unwrap();
         let right = normals(3000, &mut stream(2));
         assert_close(&iterative.solve(&right).unwrap(), &exact.solve(&right).unwrap(), 1e-8);
-        assert!((iterative.log_determinant() - exact.log_determinant()).abs() < 0.3 * 3000f64.sqrt());
-        let ratios: Vec<f64> = iterative.inverse_diagonal().iter().zip(exact.inverse_diagonal()).map(|(a, b)| a / b).collect();
+        assert!(
+            (iterative.log_determinant() - exact.log_determinant()).abs() < 0.3 * 3000f64.sqrt()
+        );
+        let ratios: Vec<f64> = iterative
+            .inverse_diagonal()
+            .iter()
+            .zip(exact.inverse_diagonal())
+            .map(|(a, b)| a / b)
+            .collect();
         assert!(rmse(&ratios, &[1.0; 3000]) < 0.04);
     }
 }
 
 #[test]
 fn hubs_are_not_factored_and_meshes_are() {
-    let analysis = |graph: gsp_core::Graph| Analysis::new(&graph.laplacian(Laplacian::Combinatorial));
+    let analysis =
+        |graph: gsp_core::Graph| Analysis::new(&graph.laplacian(Laplacian::Combinatorial));
     assert!(!analysis(barabasi_albert(60_000, 3, &mut stream(1)).unwrap()).is_exact());
     assert!(analysis(grid(250)).is_exact());
     assert!(analysis(path(5)).solver(grid(3).laplacian(Laplacian::Combinatorial)).is_err());

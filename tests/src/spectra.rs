@@ -12,11 +12,15 @@ fn path_frequency(k: usize, nodes: usize) -> f64 {
 /// Asserts that the band's columns are orthonormal eigenvectors with the `expected` eigenvalues.
 fn assert_band(graph: &Graph, band: &Band, expected: &[f64]) {
     assert_close(band.frequencies(), &expected[..band.bandwidth()], 1e-7);
-    let (laplacian, top) = (graph.laplacian(Laplacian::Combinatorial), band.frequencies()[band.bandwidth() - 1]);
+    let (laplacian, top) =
+        (graph.laplacian(Laplacian::Combinatorial), band.frequencies()[band.bandwidth() - 1]);
     for j in 0..band.bandwidth() {
         let vector: Vec<f64> = (0..graph.node_count()).map(|node| band.row(node)[j]).collect();
         let scaled: Vec<f64> = vector.iter().map(|v| v * band.frequencies()[j]).collect();
-        assert!(rmse(&laplacian.apply(&vector).unwrap(), &scaled) <= 1e-7 * top + 1e-10 * laplacian.eigenvalue_bound());
+        assert!(
+            rmse(&laplacian.apply(&vector).unwrap(), &scaled)
+                <= 1e-7 * top + 1e-10 * laplacian.eigenvalue_bound()
+        );
         let unit: Vec<f64> = (0..band.bandwidth()).map(|k| f64::from(u8::from(k == j))).collect();
         assert_close(&band.transform(&vector).unwrap(), &unit, 1e-9);
     }
@@ -53,23 +57,39 @@ proptest! {
 fn the_spectrum_is_right_at_any_scale() {
     for scale in [1e-12, 1.0, 1e12] {
         let expected: Vec<f64> = (0..200).map(|k| scale * path_frequency(k, 200)).collect();
-        assert_close(Spectrum::new(&rescaled(&path(200), scale), Laplacian::Combinatorial).unwrap().frequencies(), &expected, 1e-13);
+        assert_close(
+            Spectrum::new(&rescaled(&path(200), scale), Laplacian::Combinatorial)
+                .unwrap()
+                .frequencies(),
+            &expected,
+            1e-13,
+        );
         let long = rescaled(&path(3000), scale);
-        assert_band(&long, &Band::lowest(&long, 9).unwrap(), &Vec::from_iter((0..9).map(|k| scale * path_frequency(k, 3000))));
+        assert_band(
+            &long,
+            &Band::lowest(&long, 9).unwrap(),
+            &Vec::from_iter((0..9).map(|k| scale * path_frequency(k, 3000))),
+        );
     }
 }
 
 #[test]
 fn repeated_eigenvalues_are_all_found() {
-    let mut on_grid: Vec<f64> = (0..2500).map(|k| path_frequency(k / 50, 50) + path_frequency(k % 50, 50)).collect();
+    let mut on_grid: Vec<f64> =
+        (0..2500).map(|k| path_frequency(k / 50, 50) + path_frequency(k % 50, 50)).collect();
     on_grid.sort_by(f64::total_cmp);
     assert_band(&grid(50), &Band::lowest(&grid(50), 30).unwrap(), &on_grid);
-    assert!(Band::lowest(&grid(50), 2).unwrap().splits_eigenspace() && !Band::lowest(&grid(50), 3).unwrap().splits_eigenspace());
+    assert!(
+        Band::lowest(&grid(50), 2).unwrap().splits_eigenspace()
+            && !Band::lowest(&grid(50), 3).unwrap().splits_eigenspace()
+    );
 
     let star = Graph::from_edges(1000, (1..1000).map(|leaf| (0, leaf, 1.0))).unwrap();
     assert_band(&star, &Band::lowest(&star, 12).unwrap(), &[[0.0].as_slice(), &[1.0; 11]].concat());
     // Twelve equal legs repeat each of their frequencies eleven times.
-    let spider = Graph::from_edges(601, (1..601).map(|i| (if i % 50 == 1 { 0 } else { i - 1 }, i, 1.0))).unwrap();
+    let spider =
+        Graph::from_edges(601, (1..601).map(|i| (if i % 50 == 1 { 0 } else { i - 1 }, i, 1.0)))
+            .unwrap();
     assert_band(&spider, &Band::lowest(&spider, 30).unwrap(), &eigenvalues(&laplacian(&spider)));
 }
 
@@ -85,6 +105,9 @@ fn eigenvectors_do_not_depend_on_the_threads() {
 
 #[test]
 fn too_large_a_spectrum_is_refused() {
-    assert!(matches!(Spectrum::new(&path(200_000), Laplacian::Combinatorial), Err(Error::TooLarge { .. })));
+    assert!(matches!(
+        Spectrum::new(&path(200_000), Laplacian::Combinatorial),
+        Err(Error::TooLarge { .. })
+    ));
     assert!(matches!(Band::lowest(&path(200_000), 30_000), Err(Error::TooLarge { .. })));
 }

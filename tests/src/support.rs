@@ -13,7 +13,13 @@ use std::path::{Path, PathBuf};
 /// Seeded, so that a run is repeatable. `GSP_TEST_SEED` draws other cases.
 pub fn cases(cases: u32) -> ProptestConfig {
     let seed = std::env::var("GSP_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, max_shrink_iters: 50, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..ProptestConfig::default()
+    }
 }
 
 pub fn stream(seed: u64) -> Stream {
@@ -36,20 +42,33 @@ pub fn permutation(count: usize, stream: &mut Stream) -> Vec<usize> {
 
 /// Trees, forests and graphs with cycles, with equal weights or ones spanning six powers of ten.
 pub fn any_graph(nodes: Range<usize>) -> impl Strategy<Value = Graph> {
-    (nodes, 0..3usize, any::<bool>(), prop_oneof![Just(0.0), Just(1.0), Just(6.0)], any::<u64>()).prop_map(|(nodes, extra, forest, decades, seed)| {
-        let mut stream = stream(seed);
-        let mut edges = std::collections::BTreeMap::new();
-        for node in 1..nodes {
-            for _ in 0..if forest && stream.uniform() < 0.3 { 0 } else { 1 + extra * below(2, &mut stream) } {
-                edges.insert((below(node, &mut stream), node), 10f64.powf(decades * (stream.uniform() - 0.5)));
+    (nodes, 0..3usize, any::<bool>(), prop_oneof![Just(0.0), Just(1.0), Just(6.0)], any::<u64>())
+        .prop_map(|(nodes, extra, forest, decades, seed)| {
+            let mut stream = stream(seed);
+            let mut edges = std::collections::BTreeMap::new();
+            for node in 1..nodes {
+                for _ in 0..if forest && stream.uniform() < 0.3 {
+                    0
+                } else {
+                    1 + extra * below(2, &mut stream)
+                } {
+                    edges.insert(
+                        (below(node, &mut stream), node),
+                        10f64.powf(decades * (stream.uniform() - 0.5)),
+                    );
+                }
             }
-        }
-        Graph::from_edges(nodes, edges.into_iter().map(|((i, j), weight)| (i, j, weight))).unwrap()
-    })
+            Graph::from_edges(nodes, edges.into_iter().map(|((i, j), weight)| (i, j, weight)))
+                .unwrap()
+        })
 }
 
 pub fn rescaled(graph: &Graph, factor: f64) -> Graph {
-    Graph::from_edges(graph.node_count(), graph.edges().map(|(i, j, weight)| (i, j, weight * factor))).unwrap()
+    Graph::from_edges(
+        graph.node_count(),
+        graph.edges().map(|(i, j, weight)| (i, j, weight * factor)),
+    )
+    .unwrap()
 }
 
 pub fn path(nodes: usize) -> Graph {
@@ -58,24 +77,34 @@ pub fn path(nodes: usize) -> Graph {
 
 pub fn grid(side: usize) -> Graph {
     let across = (0..side * side).filter(|i| i % side > 0).map(|i| (i - 1, i, 1.0));
-    Graph::from_edges(side * side, across.chain((side..side * side).map(|i| (i - side, i, 1.0)))).unwrap()
+    Graph::from_edges(side * side, across.chain((side..side * side).map(|i| (i - side, i, 1.0))))
+        .unwrap()
 }
 
 /// Uniform points, their default graph, and a smooth signal on them.
 pub fn survey(nodes: usize, seed: u64) -> (Points, Graph, Vec<f64>) {
     let points = graphs::uniform_points(nodes, &mut stream(seed)).unwrap();
-    let signal = points.coordinates().iter().map(|[x, y, _]| 3.0 * (4.0 * x).sin() * (3.0 * y).cos() + (9.0 * x * y).sin()).collect();
+    let signal = points
+        .coordinates()
+        .iter()
+        .map(|[x, y, _]| 3.0 * (4.0 * x).sin() * (3.0 * y).cos() + (9.0 * x * y).sin())
+        .collect();
     (points.clone(), Graph::from_points(&points, Neighbourhood::Adaptive).unwrap(), signal)
 }
 
 /// Noisy readings of `count` different nodes.
 pub fn sample(signal: &[f64], count: usize, noise: f64, stream: &mut Stream) -> Vec<Reading> {
-    permutation(signal.len(), stream)[..count].iter().map(|&node| Reading { node, value: signal[node] + noise * stream.normal() }).collect()
+    permutation(signal.len(), stream)[..count]
+        .iter()
+        .map(|&node| Reading { node, value: signal[node] + noise * stream.normal() })
+        .collect()
 }
 
 /// Readings of any nodes, some more than once.
 pub fn any_readings(nodes: usize, count: usize, stream: &mut Stream) -> Vec<Reading> {
-    (0..count).map(|_| Reading { node: below(nodes, stream), value: 1.0 + stream.normal() }).collect()
+    (0..count)
+        .map(|_| Reading { node: below(nodes, stream), value: 1.0 + stream.normal() })
+        .collect()
 }
 
 pub fn told(mut campaign: Campaign, readings: &[Reading]) -> Campaign {
@@ -128,7 +157,10 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(found.len(), expected.len());
     let size = expected.iter().fold(1e-300, |size: f64, value| size.max(value.abs()));
     for (i, (a, b)) in found.iter().zip(expected).enumerate() {
-        assert!((a - b).abs() <= tolerance * size, "entry {i}: {a} against {b}, on a scale of {size}");
+        assert!(
+            (a - b).abs() <= tolerance * size,
+            "entry {i}: {a} against {b}, on a scale of {size}"
+        );
     }
 }
 

@@ -7,10 +7,19 @@ use gsp_robust::{Error, Filter, FilterOptions, Loss, Start, Theory, sampling};
 use gsp_sim::noise;
 use proptest::prelude::*;
 
-fn setting(bandwidth: usize, sensors: usize, impulses: f64, seed: u64) -> (Band, Vec<usize>, Noise) {
+fn setting(
+    bandwidth: usize,
+    sensors: usize,
+    impulses: f64,
+    seed: u64,
+) -> (Band, Vec<usize>, Noise) {
     let band = Band::lowest(&survey(50, seed).1, bandwidth).unwrap();
     let sensors = sampling::max_determinant(&band, sensors).unwrap();
-    (band, sensors, noise::uneven(50, 0.01, &mut stream(seed)).unwrap().with_impulses(impulses, 1e4).unwrap())
+    (
+        band,
+        sensors,
+        noise::uneven(50, 0.01, &mut stream(seed)).unwrap().with_impulses(impulses, 1e4).unwrap(),
+    )
 }
 
 proptest! {
@@ -33,30 +42,64 @@ proptest! {
 
 #[test]
 fn theory_meets_simulation_up_to_its_largest_step() {
-    for (impulses, scale, at_limit) in [(0.0, 1.0, false), (0.05, 1.0, false), (0.05, 0.3, true), (0.5, 0.5, true), (0.0, 1.0, true)] {
-        let ((band, sensors, model), loss, mut stream) = (setting(10, 14, impulses, 1), Loss::welsch(scale).unwrap(), stream(2));
+    for (impulses, scale, at_limit) in [
+        (0.0, 1.0, false),
+        (0.05, 1.0, false),
+        (0.05, 0.3, true),
+        (0.5, 0.5, true),
+        (0.0, 1.0, true),
+    ] {
+        let ((band, sensors, model), loss, mut stream) =
+            (setting(10, 14, impulses, 1), Loss::welsch(scale).unwrap(), stream(2));
         let theory = Theory::new(&band, &sensors, &model, loss).unwrap();
-        let (step, truth) = (if at_limit { theory.largest_step() } else { 0.06 }, vec![0.8 * scale; 10]);
+        let (step, truth) =
+            (if at_limit { theory.largest_step() } else { 0.06 }, vec![0.8 * scale; 10]);
         let (signal, mut simulated) = (band.inverse_transform(&truth).unwrap(), vec![0.0; 1200]);
         for _ in 0..200 {
-            let mut filter = Filter::with_options(band.clone(), FilterOptions { loss, step: Some(step), start: Start::Zero, ..Default::default() }).unwrap();
+            let mut filter = Filter::with_options(
+                band.clone(),
+                FilterOptions { loss, step: Some(step), start: Start::Zero, ..Default::default() },
+            )
+            .unwrap();
             for msd in &mut simulated {
-                filter.update(&sensors.iter().map(|&node| noise::read(&signal, node, &model, &mut stream).unwrap()).collect::<Vec<_>>()).unwrap();
+                filter
+                    .update(
+                        &sensors
+                            .iter()
+                            .map(|&node| noise::read(&signal, node, &model, &mut stream).unwrap())
+                            .collect::<Vec<_>>(),
+                    )
+                    .unwrap();
                 *msd += 10.0 * rmse(filter.coefficients(), &truth).powi(2) / 200.0;
             }
         }
         let apart = |a: f64, b: f64| (10.0 * (a / b).log10()).abs();
-        assert!(apart(simulated[800..].iter().sum::<f64>() / 400.0, theory.steady_state_msd(step).unwrap()) < 0.3, "{impulses} {scale} {step}");
+        assert!(
+            apart(
+                simulated[800..].iter().sum::<f64>() / 400.0,
+                theory.steady_state_msd(step).unwrap()
+            ) < 0.3,
+            "{impulses} {scale} {step}"
+        );
         let predicted = theory.learning_curve(step, &truth, 1200).unwrap();
-        assert!(simulated.iter().zip(predicted).all(|(&a, b)| apart(a, b) < 1.0), "{impulses} {scale} {step}");
+        assert!(
+            simulated.iter().zip(predicted).all(|(&a, b)| apart(a, b) < 1.0),
+            "{impulses} {scale} {step}"
+        );
     }
 }
 
 #[test]
 fn the_theory_says_where_it_does_not_apply() {
     let ((band, sensors, noise), loss) = (setting(10, 10, 0.5, 1), Loss::welsch(0.5).unwrap());
-    assert_eq!(Theory::new(&band, &sensors[..7], &noise, loss).err(), Some(Error::BandNotSeen { seen: 7, bandwidth: 10 }));
+    assert_eq!(
+        Theory::new(&band, &sensors[..7], &noise, loss).err(),
+        Some(Error::BandNotSeen { seen: 7, bandwidth: 10 })
+    );
     let theory = Theory::new(&band, &sensors, &noise, loss).unwrap();
-    assert!(matches!(theory.steady_state_msd(0.8 * theory.published_step_bound()), Err(Error::BeyondTheory { .. })));
+    assert!(matches!(
+        theory.steady_state_msd(0.8 * theory.published_step_bound()),
+        Err(Error::BeyondTheory { .. })
+    ));
     assert_eq!(theory.step_for(1e9), Ok(theory.largest_step()));
 }

@@ -8,8 +8,22 @@ use proptest::prelude::*;
 /// Waves of unit size that cross the network, on top of an offset for each node.
 fn weather(points: &Points, frames: usize) -> Vec<Vec<f64>> {
     let (offsets, mut stream) = (normals(points.node_count(), &mut stream(5)), stream(6));
-    let mut at = |time: f64, [x, y, _]: &[f64; 3], offset: f64| (3.0 * x + time / 7.0).sin() + (4.0 * y - time / 11.0).cos() + 0.2 * offset + 0.03 * stream.normal();
-    (0..frames).map(|time| points.coordinates().iter().zip(&offsets).map(|(position, &offset)| at(time as f64, position, offset)).collect()).collect()
+    let mut at = |time: f64, [x, y, _]: &[f64; 3], offset: f64| {
+        (3.0 * x + time / 7.0).sin()
+            + (4.0 * y - time / 11.0).cos()
+            + 0.2 * offset
+            + 0.03 * stream.normal()
+    };
+    (0..frames)
+        .map(|time| {
+            points
+                .coordinates()
+                .iter()
+                .zip(&offsets)
+                .map(|(position, &offset)| at(time as f64, position, offset))
+                .collect()
+        })
+        .collect()
 }
 
 /// Hides 30% of the cells, and adds impulses to a share of the rest.
@@ -17,7 +31,9 @@ fn damaged(truth: &[Vec<f64>], impulses: f64, seed: u64) -> Vec<Vec<Reading>> {
     let mut stream = stream(seed);
     let spoil = |frame: &Vec<f64>| {
         let mut readings = sample(frame, frame.len() * 7 / 10, 0.0, &mut stream);
-        readings.iter_mut().for_each(|reading| reading.value += if stream.uniform() < impulses { 10.0 * stream.normal() } else { 0.0 });
+        readings.iter_mut().for_each(|reading| {
+            reading.value += if stream.uniform() < impulses { 10.0 * stream.normal() } else { 0.0 }
+        });
         readings
     };
     truth.iter().map(spoil).collect()
@@ -31,8 +47,16 @@ fn run(tracker: &mut Tracker, frames: &[Vec<Reading>]) -> Vec<gsp_robust::Tracke
     frames.iter().map(step).collect()
 }
 
-fn errors(tracker: Result<Tracker, Error>, frames: &[Vec<Reading>], truth: &[Vec<f64>]) -> Vec<f64> {
-    run(&mut tracker.unwrap(), frames).iter().zip(truth).map(|(tracked, truth)| rmse(&tracked.mean, truth)).collect()
+fn errors(
+    tracker: Result<Tracker, Error>,
+    frames: &[Vec<Reading>],
+    truth: &[Vec<f64>],
+) -> Vec<f64> {
+    run(&mut tracker.unwrap(), frames)
+        .iter()
+        .zip(truth)
+        .map(|(tracked, truth)| rmse(&tracked.mean, truth))
+        .collect()
 }
 
 fn typical(errors: &[f64]) -> f64 {
@@ -76,15 +100,22 @@ proptest! {
 fn impulses_are_rejected_and_the_deviations_are_honest() {
     let (points, graph, _) = survey(60, 1);
     let truth = weather(&points, 300);
-    let [clean, spoiled] = [0.0, 0.05].map(|impulses| errors(Tracker::new(&graph), &damaged(&truth, impulses, 1), &truth));
+    let [clean, spoiled] = [0.0, 0.05]
+        .map(|impulses| errors(Tracker::new(&graph), &damaged(&truth, impulses, 1), &truth));
     assert!(typical(&clean[60..]) < 0.04 && typical(&spoiled[60..]) < 1.5 * typical(&clean[60..]));
 
     let (frames, mut inside, mut rejected) = (damaged(&truth, 0.0, 1), Vec::new(), 0);
-    for ((tracked, frame), truth) in run(&mut Tracker::new(&graph).unwrap(), &frames).iter().zip(&frames).zip(&truth).skip(60) {
+    for ((tracked, frame), truth) in
+        run(&mut Tracker::new(&graph).unwrap(), &frames).iter().zip(&frames).zip(&truth).skip(60)
+    {
         let hidden = (0..60).filter(|&node| frame.iter().all(|reading| reading.node != node));
-        inside.extend(hidden.map(|node| f64::from(u8::from((tracked.mean[node] - truth[node]).abs() < 1.96 * tracked.sd[node]))));
+        inside.extend(hidden.map(|node| {
+            f64::from(u8::from((tracked.mean[node] - truth[node]).abs() < 1.96 * tracked.sd[node]))
+        }));
         rejected += tracked.rejected.len();
-        assert!(frame.iter().all(|reading| (tracked.mean[reading.node] - reading.value).abs() < 0.05));
+        assert!(
+            frame.iter().all(|reading| (tracked.mean[reading.node] - reading.value).abs() < 0.05)
+        );
     }
     assert!((0.9..0.99).contains(&typical(&inside).powi(2)) && rejected == 0);
 }
@@ -94,15 +125,25 @@ fn changes_are_followed_and_no_node_is_locked_out() {
     let (points, graph, _) = survey(40, 2);
     let changed = |change: &dyn Fn(usize, usize) -> f64| {
         let mut truth = weather(&points, 200);
-        truth.iter_mut().enumerate().for_each(|(time, frame)| frame.iter_mut().enumerate().for_each(|(node, value)| *value += change(time, node)));
+        truth.iter_mut().enumerate().for_each(|(time, frame)| {
+            frame.iter_mut().enumerate().for_each(|(node, value)| *value += change(time, node))
+        });
         errors(Tracker::new(&graph), &damaged(&truth, 0.02, 2), &truth)
     };
     let usual = typical(&changed(&|_, _| 0.0)[50..]);
     let step = |time: usize| f64::from(u8::from(time >= 100));
     for size in [20.0, 1e6] {
-        assert!(typical(&changed(&|time, _| size * step(time))[104..120]) < 2.0 * usual, "a front of {size}");
-        assert!(typical(&changed(&|time, node| if node == 7 { size * step(time) } else { 0.0 })[108..]) < 2.0 * usual, "a shift of {size}");
-        let wild_start = changed(&|time, node| if time == 0 { size * (node as f64 * 1e3).sin() } else { 0.0 });
+        assert!(
+            typical(&changed(&|time, _| size * step(time))[104..120]) < 2.0 * usual,
+            "a front of {size}"
+        );
+        assert!(
+            typical(&changed(&|time, node| if node == 7 { size * step(time) } else { 0.0 })[108..])
+                < 2.0 * usual,
+            "a shift of {size}"
+        );
+        let wild_start =
+            changed(&|time, node| if time == 0 { size * (node as f64 * 1e3).sin() } else { 0.0 });
         assert!(typical(&wild_start[30..]) < 2.0 * usual, "a wild start of {size}");
     }
 }
@@ -123,9 +164,15 @@ fn it_recovers_from_long_silence_and_from_a_frozen_stream() {
 fn silent_nodes_follow_their_neighbours_and_are_wanted() {
     let (points, graph, _) = survey(80, 4);
     let (truth, mut tracker) = (weather(&points, 100), Tracker::new(&graph).unwrap());
-    let frames: Vec<Vec<_>> = truth.iter().map(|frame| (8..80).map(|node| Reading { node, value: frame[node] }).collect()).collect();
+    let frames: Vec<Vec<_>> = truth
+        .iter()
+        .map(|frame| (8..80).map(|node| Reading { node, value: frame[node] }).collect())
+        .collect();
     let last = run(&mut tracker, &frames).remove(99);
-    assert!(rmse(&last.mean[..8], &truth[99][..8]) < 0.4 && (0..8).all(|node| (last.mean[node] - truth[99][node]).abs() < 3.0 * last.sd[node]));
+    assert!(
+        rmse(&last.mean[..8], &truth[99][..8]) < 0.4
+            && (0..8).all(|node| (last.mean[node] - truth[99][node]).abs() < 3.0 * last.sd[node])
+    );
     assert!(tracker.wanted(1).unwrap()[0] < 8);
 }
 
@@ -133,7 +180,8 @@ fn silent_nodes_follow_their_neighbours_and_are_wanted() {
 fn patches_are_nearly_as_good_as_the_whole() {
     let (points, graph, _) = survey(300, 5);
     let truth = weather(&points, 120);
-    let [whole, patches] = [Tracker::new(&graph), Tracker::in_patches(&graph)].map(|tracker| typical(&errors(tracker, &damaged(&truth, 0.05, 5), &truth)[30..]));
+    let [whole, patches] = [Tracker::new(&graph), Tracker::in_patches(&graph)]
+        .map(|tracker| typical(&errors(tracker, &damaged(&truth, 0.05, 5), &truth)[30..]));
     assert!(patches < 1.3 * whole, "{patches} against {whole}");
 }
 

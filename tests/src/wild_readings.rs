@@ -46,6 +46,7 @@ fn a_repeat_that_disagrees_is_the_wild_one() {
 
 #[test]
 fn a_rare_label_is_not_wild() {
-    let readings: Vec<_> = (0..60).map(|node| Reading { node, value: f64::from(u8::from(node == 30)) }).collect();
+    let readings: Vec<_> =
+        (0..60).map(|node| Reading { node, value: f64::from(u8::from(node == 30)) }).collect();
     assert!(on_graph(&path(80), &readings).wild_readings().unwrap().is_empty());
 }

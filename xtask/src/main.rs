@@ -14,6 +14,8 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
+    // As in the gsp command: one of the pool shares out short jobs without going to sleep.
+    rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     match Task::parse() {
         Task::Reproduce(arguments) => reproduce::run(&arguments),
         Task::Bench(arguments) => bench::run(&arguments),

@@ -75,7 +75,11 @@ impl Baseline {
     pub fn new(graph: &Graph, method: Method) -> Result<Self, Error> {
         let spectrum = Spectrum::new(graph, Laplacian::Combinatorial)?;
         let highest = spectrum.frequencies()[graph.node_count() - 1].max(f64::MIN_POSITIVE);
-        Ok(Self { method, frequencies: spectrum.frequencies().iter().map(|at| at / highest).collect(), spectrum })
+        Ok(Self {
+            method,
+            frequencies: spectrum.frequencies().iter().map(|at| at / highest).collect(),
+            spectrum,
+        })
     }
 
     /// `count` different nodes. A shorter selection is the start of a longer one. Only
@@ -93,7 +97,8 @@ impl Baseline {
     pub fn recovery(&self, nodes: &[usize]) -> Result<Recovery, Error> {
         check::count("the number of readings", nodes.len(), 1, self.frequencies.len())?;
         check::mask(nodes, self.frequencies.len())?;
-        if let Some(place) = (0..nodes.len()).find(|&place| nodes[..place].contains(&nodes[place])) {
+        if let Some(place) = (0..nodes.len()).find(|&place| nodes[..place].contains(&nodes[place]))
+        {
             return Err(Error::RepeatedNode(nodes[place]));
         }
         Ok(Recovery(match self.method {
@@ -105,7 +110,8 @@ impl Baseline {
 
     /// The signal, from one reading of each of some nodes.
     pub fn recover(&self, readings: &[Reading]) -> Result<Vec<f64>, Error> {
-        let (nodes, values): (Vec<usize>, Vec<f64>) = readings.iter().map(|r| (r.node, r.value)).unzip();
+        let (nodes, values): (Vec<usize>, Vec<f64>) =
+            readings.iter().map(|r| (r.node, r.value)).unzip();
         self.recovery(&nodes)?.apply(&values)
     }
 

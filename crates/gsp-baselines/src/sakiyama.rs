@@ -23,13 +23,19 @@ fn localisation(baseline: &Baseline, power: i32) -> Result<Mat<f64>, Error> {
 
 pub(crate) fn select(baseline: &Baseline, count: usize) -> Result<Vec<usize>, Error> {
     let operator = localisation(baseline, 1)?;
-    let reaches: Vec<Vec<f64>> = operator.col_iter().map(|column| column.iter().map(|entry| entry.abs()).collect()).collect();
+    let reaches: Vec<Vec<f64>> = operator
+        .col_iter()
+        .map(|column| column.iter().map(|entry| entry.abs()).collect())
+        .collect();
     let (mut chosen, mut cover) = (Vec::new(), vec![0.0; reaches.len()]);
     while chosen.len() < count {
         let level = if chosen.is_empty() { 1.0 } else { mean(&cover) };
         let lacking: Vec<f64> = cover.iter().map(|covered| (level - covered).max(0.0)).collect();
         let unread = baseline.unread(&chosen);
-        let node = unread[first_best(&unread.iter().map(|&node| dot(&reaches[node], &lacking)).collect::<Vec<_>>()).unwrap_or(0)];
+        let node = unread[first_best(
+            &unread.iter().map(|&node| dot(&reaches[node], &lacking)).collect::<Vec<_>>(),
+        )
+        .unwrap_or(0)];
         add_scaled(&mut cover, 1.0, &reaches[node]);
         chosen.push(node);
     }
@@ -38,5 +44,8 @@ pub(crate) fn select(baseline: &Baseline, count: usize) -> Result<Vec<usize>, Er
 
 pub(crate) fn recovery(baseline: &Baseline, nodes: &[usize]) -> Result<Mat<f64>, Error> {
     let kernel = localisation(baseline, RECOVERY_ORDER)?;
-    Ok(dense::product(dense::rows(kernel.as_ref(), nodes).transpose(), inverse(block(&kernel, nodes, nodes))?.as_ref()))
+    Ok(dense::product(
+        dense::rows(kernel.as_ref(), nodes).transpose(),
+        inverse(block(&kernel, nodes, nodes))?.as_ref(),
+    ))
 }

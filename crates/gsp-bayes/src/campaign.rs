@@ -66,11 +66,14 @@ impl Campaign {
             check::node(node, nodes)?;
             costs[node] = f64::INFINITY;
         }
-        let paper = |graph: &Graph, options| Paper::new(graph, options).map(Box::new).map(Learner::Paper);
+        let paper =
+            |graph: &Graph, options| Paper::new(graph, options).map(Box::new).map(Learner::Paper);
         let model = match (&options.model, &domain) {
             (Model::Auto(auto), _) => Learner::Auto(Box::new(Auto::new(&domain, auto)?)),
             (Model::Paper(options), Domain::Graph(graph)) => paper(graph, *options)?,
-            (Model::Paper(options), Domain::Points(points)) => paper(&Graph::from_points(points, Neighbourhood::Adaptive)?, *options)?,
+            (Model::Paper(options), Domain::Points(points)) => {
+                paper(&Graph::from_points(points, Neighbourhood::Adaptive)?, *options)?
+            }
         };
         let (readings, tallies) = Default::default();
         Ok(Self { domain, options: Arc::new(options), costs, readings, tallies, model })
@@ -135,7 +138,8 @@ impl Campaign {
         let gain = 1.0 - planner.variances(&nodes)?.iter().sum::<f64>() / total;
         let rough: f64 = effects.iter().map(|effect| effect.removed).sum();
         let (expected_error, mut removed) = (estimate.expected_error(), 0.0);
-        let part_of = |whole: f64, share: f64| if whole.is_finite() { whole * share } else { whole };
+        let part_of =
+            |whole: f64, share: f64| if whole.is_finite() { whole * share } else { whole };
         let picks = nodes.iter().zip(effects).map(|(&node, effect)| {
             removed += effect.removed;
             let error_share = (1.0 - (gain * removed / rough).max(0.0)).max(0.0).sqrt();
@@ -204,13 +208,19 @@ impl Campaign {
 
     /// Takes `budget` more readings of a known signal, one for each step of the iterator. The picks
     /// see only the values read.
-    pub fn replay(&mut self, signal: &[f64], budget: usize) -> Result<impl Iterator<Item = Result<Replayed, Error>> + Send, Error> {
+    pub fn replay(
+        &mut self,
+        signal: &[f64],
+        budget: usize,
+    ) -> Result<impl Iterator<Item = Result<Replayed, Error>> + Send, Error> {
         check::signal("the signal", signal, self.costs.len())?;
         self.rules_for(budget)?;
         Ok((0..budget).map(move |_| {
             let node = self.ask()?;
             self.tell(node, signal[node])?;
-            let rmse = root_mean_square(self.mean()?.iter().zip(signal).map(|(found, truth)| found - truth));
+            let rmse = root_mean_square(
+                self.mean()?.iter().zip(signal).map(|(found, truth)| found - truth),
+            );
             Ok(Replayed { node, rmse })
         }))
     }
@@ -229,7 +239,13 @@ impl Campaign {
             Learner::Paper(_) => Selector::Uncertainty,
         };
         let Options { selector, allow_repeats, seed, .. } = *self.options;
-        Rules { selector: selector.unwrap_or(own), costs: self.costs.clone(), allow_repeats, seed, readings: self.len() }
+        Rules {
+            selector: selector.unwrap_or(own),
+            costs: self.costs.clone(),
+            allow_repeats,
+            seed,
+            readings: self.len(),
+        }
     }
 
     fn rules_for(&self, count: usize) -> Result<Rules, Error> {
@@ -268,7 +284,8 @@ struct Saved {
 
 impl From<Campaign> for Saved {
     fn from(Campaign { domain, options, readings, model, .. }: Campaign) -> Self {
-        let warm_start = if let Learner::Paper(paper) = model { paper.last_start() } else { (0, None) };
+        let warm_start =
+            if let Learner::Paper(paper) = model { paper.last_start() } else { (0, None) };
         Self { domain, options, readings, warm_start }
     }
 }

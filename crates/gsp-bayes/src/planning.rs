@@ -35,7 +35,13 @@ pub(crate) trait Planner {
     fn variances(&mut self, pending: &[usize]) -> Result<Vec<f64>, Error>;
 
     /// Candidates for the next `wanted` picks, or just the node `only`.
-    fn shortlist(&mut self, pending: &[usize], costs: &[f64], wanted: usize, only: Option<usize>) -> Result<Shortlist, Error>;
+    fn shortlist(
+        &mut self,
+        pending: &[usize],
+        costs: &[f64],
+        wanted: usize,
+        only: Option<usize>,
+    ) -> Result<Shortlist, Error>;
 }
 
 pub(crate) struct Shortlist {
@@ -64,28 +70,47 @@ impl Rules {
     }
 
     /// The next node, for the rules that need no covariances to find it.
-    pub fn direct(&self, planner: &mut dyn Planner, pending: &[usize]) -> Result<Option<usize>, Error> {
+    pub fn direct(
+        &self,
+        planner: &mut dyn Planner,
+        pending: &[usize],
+    ) -> Result<Option<usize>, Error> {
         Ok(match self.selector {
             Selector::TotalVariance => None,
             Selector::Random => Some(self.draw(pending.len())),
             Selector::Uncertainty => {
-                let merit = |(variance, cost): (&f64, &f64)| if cost.is_finite() { variance / cost } else { f64::NEG_INFINITY };
-                first_best(&planner.variances(pending)?.iter().zip(&self.costs).map(merit).collect::<Vec<_>>())
+                let merit = |(variance, cost): (&f64, &f64)| {
+                    if cost.is_finite() { variance / cost } else { f64::NEG_INFINITY }
+                };
+                first_best(
+                    &planner
+                        .variances(pending)?
+                        .iter()
+                        .zip(&self.costs)
+                        .map(merit)
+                        .collect::<Vec<_>>(),
+                )
             }
         })
     }
 
     fn draw(&self, pending: usize) -> usize {
-        let open: Vec<usize> = (0..self.costs.len()).filter(|&i| self.costs[i].is_finite()).collect();
+        let open: Vec<usize> =
+            (0..self.costs.len()).filter(|&i| self.costs[i].is_finite()).collect();
         open[stream(self.seed, (self.readings + pending) as u64).random_range(0..open.len())]
     }
 
-    pub fn plan(mut self, planner: &mut dyn Planner, count: usize) -> Result<(Vec<usize>, Vec<Effect>), Error> {
+    pub fn plan(
+        mut self,
+        planner: &mut dyn Planner,
+        count: usize,
+    ) -> Result<(Vec<usize>, Vec<Effect>), Error> {
         self.check_supply(count)?;
         let (mut picks, mut effects) = (Vec::new(), Vec::new());
         while picks.len() < count {
             let only = self.direct(planner, &picks)?;
-            let Shortlist { nodes, mut pool, picks: good_for } = planner.shortlist(&picks, &self.costs, count - picks.len(), only)?;
+            let Shortlist { nodes, mut pool, picks: good_for } =
+                planner.shortlist(&picks, &self.costs, count - picks.len(), only)?;
             let (before, goal) = (picks.len(), count.min(picks.len().saturating_add(good_for)));
             while picks.len() < goal {
                 let chosen = match self.selector {
@@ -97,7 +122,8 @@ impl Rules {
                 picks.push(nodes[index]);
                 effects.push(pool.effect(index));
                 if !self.allow_repeats {
-                    (self.costs[nodes[index]], pool.candidates[index].cost) = (f64::INFINITY, f64::INFINITY);
+                    (self.costs[nodes[index]], pool.candidates[index].cost) =
+                        (f64::INFINITY, f64::INFINITY);
                 }
                 if picks.len() < goal {
                     pool.read(index);

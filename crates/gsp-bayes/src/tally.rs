@@ -35,7 +35,6 @@ impl Tallies {
         &self.tallies
     }
 
-
     /// The number of readings.
     pub fn total(&self) -> f64 {
         self.tallies.iter().map(|tally| tally.count).sum()
@@ -49,7 +48,10 @@ impl Tallies {
     /// The value of every reading, if none differ; zero if there are none.
     pub fn common_value(&self) -> Option<f64> {
         let first = self.tallies.first().map_or(0.0, |tally| tally.mean);
-        self.tallies.iter().all(|tally| tally.mean == first && tally.squares == 0.0).then_some(first)
+        self.tallies
+            .iter()
+            .all(|tally| tally.mean == first && tally.squares == 0.0)
+            .then_some(first)
     }
 }
 

@@ -22,9 +22,17 @@ pub fn progress(work: &'static str, total: Option<usize>) -> ProgressBar {
     if !stderr().is_terminal() {
         return ProgressBar::hidden();
     }
-    let template = if total.is_some() { "{msg} {pos}/{len} {bar:30} {eta} left" } else { "{spinner} {msg} {elapsed}" };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
-    let bar = ProgressBar::new(total.unwrap_or(0) as u64).with_style(style).with_message(work).with_finish(ProgressFinish::AndClear);
+    let template = if total.is_some() {
+        "{msg} {pos}/{len} {bar:30} {eta} left"
+    } else {
+        "{spinner} {msg} {elapsed}"
+    };
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let bar = ProgressBar::new(total.unwrap_or(0) as u64)
+        .with_style(style)
+        .with_message(work)
+        .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(200));
     bar
 }

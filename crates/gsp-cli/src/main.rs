@@ -41,7 +41,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let command = Arguments::parse().command;
+    // As one of the pool, this thread shares out short jobs without going to sleep. If the pool
+    // cannot be built so, rayon's default serves.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    let outcome = match command {
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Next(arguments) => next::run(&arguments),
         Command::Estimate(arguments) => estimate::run(&arguments),
@@ -52,7 +56,9 @@ fn main() -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     match error.downcast_ref() {
         // The reader has seen enough. Shells report this as 128 plus the signal's number.
-        Some(gsp_io::Error::Access { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => ExitCode::from(141),
+        Some(gsp_io::Error::Access { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => {
+            ExitCode::from(141)
+        }
         _ => {
             console::say("error", format_args!("{error:#}"));
             ExitCode::FAILURE

@@ -81,8 +81,13 @@ impl ModelFlags {
 
     pub fn campaign(&self, loaded: &Loaded, picking: &PickFlags, seed: u64) -> Result<Campaign> {
         let costs = picking.cost.as_ref().and(loaded.network.columns().last());
-        if let Some((node, cost)) = costs.into_iter().flatten().enumerate().find(|(_, cost)| **cost <= 0.0) {
-            return Err(anyhow!("the cost of {} is {cost}; costs must be positive", loaded.names().name(node)));
+        if let Some((node, cost)) =
+            costs.into_iter().flatten().enumerate().find(|(_, cost)| **cost <= 0.0)
+        {
+            return Err(anyhow!(
+                "the cost of {} is {cost}; costs must be positive",
+                loaded.names().name(node)
+            ));
         }
         let options = Options {
             model: self.model(loaded)?,
@@ -102,23 +107,57 @@ impl ModelFlags {
             None => Campaign::new(loaded.graph()?, options),
         };
         campaign.map_err(|error| match error {
-            gsp_bayes::Error::Core(gsp_core::Error::TooLarge { .. }) if self.model == ModelName::Paper => anyhow!("{error}; --model auto takes graphs of any size"),
+            gsp_bayes::Error::Core(gsp_core::Error::TooLarge { .. })
+                if self.model == ModelName::Paper =>
+            {
+                anyhow!("{error}; --model auto takes graphs of any size")
+            }
             error => error.into(),
         })
     }
 
     fn model(&self, loaded: &Loaded) -> Result<Model> {
         if self.model == ModelName::Paper {
-            ensure!(self.history.is_none() && self.covariate.is_empty(), "--history and --covariate do not apply to --model paper; leave it out to use them");
-            let fixed = self.alpha.zip(self.gamma).zip(self.beta).map(|((alpha, gamma), beta)| Hyperparameters::new(alpha, gamma, beta));
-            return Ok(Model::Paper(PaperOptions { fixed: fixed.transpose()?, ..PaperOptions::new(self.order.unwrap_or(0.5)) }));
+            ensure!(
+                self.history.is_none() && self.covariate.is_empty(),
+                "--history and --covariate do not apply to --model paper; leave it out to use them"
+            );
+            let fixed = self
+                .alpha
+                .zip(self.gamma)
+                .zip(self.beta)
+                .map(|((alpha, gamma), beta)| Hyperparameters::new(alpha, gamma, beta));
+            return Ok(Model::Paper(PaperOptions {
+                fixed: fixed.transpose()?,
+                ..PaperOptions::new(self.order.unwrap_or(0.5))
+            }));
         }
-        ensure!(self.order.is_none() && self.alpha.is_none(), "--order, --alpha, --gamma and --beta apply only with --model paper; auto learns them");
-        let frames = |path: &Path| Stream::open(path, loaded.names())?.map(|frame| Ok(frame?.readings)).collect::<Result<_>>();
-        let covariate = |(name, values): (&String, &Vec<f64>)| Covariate { name: name.clone(), values: values.clone() };
+        ensure!(
+            self.order.is_none() && self.alpha.is_none(),
+            "--order, --alpha, --gamma and --beta apply only with --model paper; auto learns them"
+        );
+        let frames = |path: &Path| {
+            Stream::open(path, loaded.names())?
+                .map(|frame| Ok(frame?.readings))
+                .collect::<Result<_>>()
+        };
+        let covariate = |(name, values): (&String, &Vec<f64>)| Covariate {
+            name: name.clone(),
+            values: values.clone(),
+        };
         Ok(Model::Auto(AutoOptions {
-            history: self.history.as_deref().map(frames).transpose()?.map(|frames| History { frames }),
-            covariates: self.covariate.iter().zip(loaded.network.columns()).map(covariate).collect(),
+            history: self
+                .history
+                .as_deref()
+                .map(frames)
+                .transpose()?
+                .map(|frames| History { frames }),
+            covariates: self
+                .covariate
+                .iter()
+                .zip(loaded.network.columns())
+                .map(covariate)
+                .collect(),
         }))
     }
 
@@ -126,15 +165,22 @@ impl ModelFlags {
     pub fn account_for(&self, campaign: &mut Campaign, loaded: &Loaded) -> Result<()> {
         let names = loaded.names();
         if !campaign.has_scale() {
-            let why = if campaign.is_empty() { "there are no readings" } else { "no two readings differ" };
+            let why = if campaign.is_empty() {
+                "there are no readings"
+            } else {
+                "no two readings differ"
+            };
             note(format!("{why}, so nothing tells the scale and the error bars are infinite"));
         }
         if loaded.bare_points().is_none() && !campaign.is_empty() {
             note_unread_components(campaign, loaded)?;
         }
         for wild in campaign.wild_readings()? {
-            let (id, value, expected, weight) = (names.name(wild.node), wild.value, brief(wild.expected), wild.weight);
-            note(format!("the reading {value} at {id} looks wild (about {expected} was expected) and has weight {weight:.2}; read it again to confirm it"));
+            let (id, value, expected, weight) =
+                (names.name(wild.node), wild.value, brief(wild.expected), wild.weight);
+            note(format!(
+                "the reading {value} at {id} looks wild (about {expected} was expected) and has weight {weight:.2}; read it again to confirm it"
+            ));
         }
         if self.report.is_none() && self.model == ModelName::Auto {
             return Ok(());
@@ -142,17 +188,35 @@ impl ModelFlags {
         let report = campaign.report()?;
         if let Report::Paper(paper) = &report {
             match paper.boundary {
-                Some(Boundary::NoNoise) => note("EM finds no noise, so the intervals at the nodes read are very narrow"),
-                Some(Boundary::NoSignal) => note("EM finds only noise about zero; more readings or --model auto may help"),
-                Some(Boundary::NoSmoothness) => note("EM finds no likeness between neighbours (gamma is 0)"),
-                None if !paper.converged => note(format!("EM stopped after {} iterations without converging", paper.iterations)),
+                Some(Boundary::NoNoise) => {
+                    note("EM finds no noise, so the intervals at the nodes read are very narrow")
+                }
+                Some(Boundary::NoSignal) => {
+                    note("EM finds only noise about zero; more readings or --model auto may help")
+                }
+                Some(Boundary::NoSmoothness) => {
+                    note("EM finds no likeness between neighbours (gamma is 0)")
+                }
+                None if !paper.converged => note(format!(
+                    "EM stopped after {} iterations without converging",
+                    paper.iterations
+                )),
                 _ => {}
             }
         }
         let Some(path) = &self.report else { return Ok(()) };
         let mut json = serde_json::to_value(&report)?;
-        for wild in json.get_mut("wild_readings").and_then(|list| list.as_array_mut()).into_iter().flatten().filter_map(|wild| wild.as_object_mut()) {
-            let node = wild.remove("node").and_then(|node| node.as_u64()).context("a wild reading has no node")?;
+        for wild in json
+            .get_mut("wild_readings")
+            .and_then(|list| list.as_array_mut())
+            .into_iter()
+            .flatten()
+            .filter_map(|wild| wild.as_object_mut())
+        {
+            let node = wild
+                .remove("node")
+                .and_then(|node| node.as_u64())
+                .context("a wild reading has no node")?;
             wild.insert("id".into(), names.name(node as usize).into());
         }
         Ok(Output::replacing(path)?.finish(format!("{json:#}\n").as_bytes())?)
@@ -175,7 +239,9 @@ pub fn nodes_read(campaign: &Campaign) -> Vec<usize> {
 /// Says how to lift the limit on picks.
 pub fn with_advice(error: gsp_bayes::Error) -> anyhow::Error {
     match error {
-        gsp_bayes::Error::TooFewNodes { .. } => anyhow!("{error}; ask for fewer, exclude fewer, or add --allow-repeats"),
+        gsp_bayes::Error::TooFewNodes { .. } => {
+            anyhow!("{error}; ask for fewer, exclude fewer, or add --allow-repeats")
+        }
         error => error.into(),
     }
 }
@@ -184,7 +250,10 @@ fn note_unread_components(campaign: &Campaign, loaded: &Loaded) -> Result<()> {
     const SHOWN: usize = 10;
     let components = loaded.graph()?.components();
     let mut unread = components.members();
-    campaign.readings().iter().for_each(|reading| unread[components.labels()[reading.node]].clear());
+    campaign
+        .readings()
+        .iter()
+        .for_each(|reading| unread[components.labels()[reading.node]].clear());
     unread.retain(|nodes| !nodes.is_empty());
     unread.sort_by_key(|nodes| std::cmp::Reverse(nodes.len()));
     let describe = |nodes: &Vec<usize>| match (loaded.names().name(nodes[0]), nodes.len() - 1) {
@@ -192,8 +261,15 @@ fn note_unread_components(campaign: &Campaign, loaded: &Loaded) -> Result<()> {
         (id, others) => format!("{id} with {others} more"),
     };
     if !unread.is_empty() {
-        let (list, more) = (unread.iter().take(SHOWN).map(describe).collect::<Vec<_>>().join("; "), if unread.len() > SHOWN { "; …" } else { "" });
-        note(format!("no reading in {} of the {} components, so their intervals are wide: {list}{more}", unread.len(), components.count()));
+        let (list, more) = (
+            unread.iter().take(SHOWN).map(describe).collect::<Vec<_>>().join("; "),
+            if unread.len() > SHOWN { "; …" } else { "" },
+        );
+        note(format!(
+            "no reading in {} of the {} components, so their intervals are wide: {list}{more}",
+            unread.len(),
+            components.count()
+        ));
     }
     Ok(())
 }

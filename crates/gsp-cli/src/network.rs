@@ -46,16 +46,49 @@ pub struct Loaded<'a> {
 impl Common {
     /// Reads the network, with some `columns` of its nodes, once it is clear that the command's
     /// `outputs` can be written and would overwrite none of its `inputs`.
-    pub fn load(&self, columns: &[&str], inputs: &[&Option<PathBuf>], outputs: &[&Option<PathBuf>]) -> Result<Loaded<'_>> {
+    pub fn load(
+        &self,
+        columns: &[&str],
+        inputs: &[&Option<PathBuf>],
+        outputs: &[&Option<PathBuf>],
+    ) -> Result<Loaded<'_>> {
         let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let mut used: Vec<_> = inputs.iter().copied().chain([&self.nodes, &self.edges]).flatten().map(|path| real(path)).collect();
-        for path in outputs.iter().copied().chain([&self.plot]).flatten().filter(|path| !path.starts_with("/dev")) {
-            ensure!(!used.contains(&real(path)), "{} is named twice, and writing it would lose data; choose another file", path.display());
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            ensure!(folder.is_dir() && !path.is_dir(), "{} cannot be written; name a file in a folder that exists", path.display());
+        let mut used: Vec<_> = inputs
+            .iter()
+            .copied()
+            .chain([&self.nodes, &self.edges])
+            .flatten()
+            .map(|path| real(path))
+            .collect();
+        for path in outputs
+            .iter()
+            .copied()
+            .chain([&self.plot])
+            .flatten()
+            .filter(|path| !path.starts_with("/dev"))
+        {
+            ensure!(
+                !used.contains(&real(path)),
+                "{} is named twice, and writing it would lose data; choose another file",
+                path.display()
+            );
+            let folder = path
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .unwrap_or(Path::new("."));
+            ensure!(
+                folder.is_dir() && !path.is_dir(),
+                "{} cannot be written; name a file in a folder that exists",
+                path.display()
+            );
             used.push(real(path));
         }
-        if let Some(extension) = self.plot.as_ref().and_then(|path| path.extension()).filter(|extension| !extension.eq_ignore_ascii_case("svg")) {
+        if let Some(extension) = self
+            .plot
+            .as_ref()
+            .and_then(|path| path.extension())
+            .filter(|extension| !extension.eq_ignore_ascii_case("svg"))
+        {
             bail!("--plot writes SVG, not {}; give a name that ends in .svg", extension.display());
         }
         let neighbourhood = match (self.neighbours, self.radius, self.width) {
@@ -64,9 +97,17 @@ impl Common {
             (_, _, Some(_)) => bail!("--width applies only with --neighbours or --radius"),
             _ => None,
         };
-        let network = console::during("reading the network", || Network::read(self.nodes.as_deref(), self.edges.as_deref(), columns))?;
+        let network = console::during("reading the network", || {
+            Network::read(self.nodes.as_deref(), self.edges.as_deref(), columns)
+        })?;
         network.notes().iter().for_each(console::note);
-        Ok(Loaded { common: self, network, neighbourhood, built: OnceCell::new(), laid_out: OnceCell::new() })
+        Ok(Loaded {
+            common: self,
+            network,
+            neighbourhood,
+            built: OnceCell::new(),
+            laid_out: OnceCell::new(),
+        })
     }
 }
 
@@ -77,7 +118,9 @@ impl Loaded<'_> {
 
     /// The positions, if the user gave nothing else to build on.
     pub fn bare_points(&self) -> Option<&Points> {
-        self.network.points().filter(|_| self.network.graph().is_none() && self.neighbourhood.is_none())
+        self.network
+            .points()
+            .filter(|_| self.network.graph().is_none() && self.neighbourhood.is_none())
     }
 
     pub fn graph(&self) -> Result<&Graph> {
@@ -93,7 +136,11 @@ impl Loaded<'_> {
 
     /// The nodes in a file, if one is named.
     pub fn listed_in(&self, path: &Option<PathBuf>) -> Result<Vec<usize>> {
-        Ok(path.as_deref().map(|path| gsp_io::read_nodes_listed(path, self.names())).transpose()?.unwrap_or_default())
+        Ok(path
+            .as_deref()
+            .map(|path| gsp_io::read_nodes_listed(path, self.names()))
+            .transpose()?
+            .unwrap_or_default())
     }
 
     /// A map of the nodes, with the edges if the user chose them.

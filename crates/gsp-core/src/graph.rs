@@ -3,14 +3,20 @@
 use crate::numeric::check;
 use crate::{Error, SparseMatrix};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// An immutable undirected graph with positive weights and no loops. Clones share their storage.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "EdgeList", try_from = "EdgeList")]
 pub struct Graph {
     weights: Arc<SparseMatrix>,
-    components: Arc<Components>,
+    components: Arc<OnceLock<Components>>,
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        self.weights == other.weights
+    }
 }
 
 /// Which Laplacian to take, of a graph with weights W and degrees D.
@@ -36,17 +42,31 @@ impl Graph {
     ) -> Result<Self, Error> {
         check::count("the number of nodes", nodes, 1, Self::MOST_NODES)?;
         let edges = edges.into_iter();
-        let mut kept = Vec::with_capacity(edges.size_hint().0);
+        let (mut pairs, mut listed) = (Vec::with_capacity(edges.size_hint().0), Vec::new());
         for (source, target, weight) in edges {
             check::node(source.max(target), nodes)?;
             let usable = (0.0..=check::LARGEST).contains(&weight);
             check::that(usable, "an edge's weight", weight, "from 0 to 1e100")?;
             if source != target && weight >= f64::MIN_POSITIVE {
-                kept.push((source as u32, target as u32, weight));
+                pairs.push((source as u32, target as u32));
+                listed.push(weight);
             }
         }
-        let weights = SparseMatrix::from_pairs(nodes, &kept)?;
-        Ok(Self { components: Arc::new(Components::of(&weights)), weights: Arc::new(weights) })
+        let mut weights = SparseMatrix::with_pattern(nodes, &pairs)?;
+        for ((i, j), weight) in pairs.into_iter().zip(listed) {
+            if ![0.0, weight].contains(&std::mem::replace(weights.entry_mut(i, j), weight)) {
+                return Err(Error::ConflictingEdge(i.min(j) as usize, i.max(j) as usize));
+            }
+            *weights.entry_mut(j, i) = weight;
+        }
+        Self::from_weights(weights)
+    }
+
+    /// Drops the weights that have underflowed.
+    pub(crate) fn from_weights(weights: SparseMatrix) -> Result<Self, Error> {
+        let graph = Self { weights: Arc::new(weights), components: Arc::default() };
+        let sound = graph.weights.values().iter().all(|&weight| weight >= f64::MIN_POSITIVE);
+        if sound { Ok(graph) } else { Self::from_edges(graph.node_count(), graph.edges()) }
     }
 
     /// The number of nodes.
@@ -81,7 +101,7 @@ impl Graph {
 
     /// The connected components.
     pub fn components(&self) -> &Components {
-        &self.components
+        self.components.get_or_init(|| Components::of(&self.weights))
     }
 
     /// The graph among the listed nodes, which must be ascending, numbered by place in the list.

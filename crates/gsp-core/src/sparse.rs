@@ -4,6 +4,7 @@ use crate::Error;
 use crate::numeric::check;
 use faer::Mat;
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
+use rayon::prelude::*;
 
 /// A symmetric sparse matrix: a Laplacian, or a polynomial in one. Both triangles are stored.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,39 +31,78 @@ impl SparseMatrix {
         matrix
     }
 
-    /// Puts each value on both sides of the diagonal, once however often it is listed.
-    pub(crate) fn from_pairs(size: usize, pairs: &[(u32, u32, f64)]) -> Result<Self, Error> {
-        check::memory(4.0 * pairs.len() as f64, || format!("a graph of {} edges", pairs.len()))?;
-        let mut next = vec![0; size + 1];
-        for &(i, j, _) in pairs {
-            next[i as usize + 1] += 1;
-            next[j as usize + 1] += 1;
+    /// Zeros at each of `pairs` and its mirror image, once however often it is listed.
+    pub(crate) fn with_pattern(size: usize, pairs: &[(u32, u32)]) -> Result<Self, Error> {
+        check::memory(5.0 * pairs.len() as f64, || format!("a graph of {} edges", pairs.len()))?;
+        let mut starts = vec![0u32; size + 1];
+        for &(i, j) in pairs {
+            starts[i as usize + 1] += 1;
+            starts[j as usize + 1] += 1;
         }
-        (0..size).for_each(|i| next[i + 1] += next[i]);
-        let mut entries = vec![(0, 0.0); 2 * pairs.len()];
-        for &(i, j, value) in pairs {
-            for (row, column) in [(i as usize, j), (j as usize, i)] {
-                entries[next[row]] = (column, value);
-                next[row] += 1;
+        (0..size).for_each(|i| starts[i + 1] += starts[i]);
+        let (mut next, mut unsorted) = (starts.clone(), vec![0; 2 * pairs.len()]);
+        let put = |entries: &mut [u32], next: &mut [u32], row: u32, column: u32| {
+            entries[next[row as usize] as usize] = column;
+            next[row as usize] += 1;
+        };
+        for &(i, j) in pairs {
+            put(&mut unsorted, &mut next, i, j);
+            put(&mut unsorted, &mut next, j, i);
+        }
+        // Transposing a symmetric pattern sorts its rows.
+        let mut columns = vec![0; unsorted.len()];
+        next.copy_from_slice(&starts);
+        for i in 0..size {
+            unsorted[starts[i] as usize..starts[i + 1] as usize]
+                .iter()
+                .for_each(|&j| put(&mut columns, &mut next, j, i as u32));
+        }
+        let mut kept = 0;
+        for (start, &end) in starts[..size].iter_mut().zip(&next) {
+            let mut last = u32::MAX;
+            for place in std::mem::replace(start, kept as u32) as usize..end as usize {
+                let column = columns[place];
+                columns[kept] = column;
+                kept += usize::from(std::mem::replace(&mut last, column) != column);
             }
         }
-        let (mut starts, mut first) = (vec![0], 0);
-        let mut columns = Vec::with_capacity(entries.len());
-        let mut values = Vec::with_capacity(entries.len());
-        for (i, &end) in next[..size].iter().enumerate() {
-            let row = &mut entries[std::mem::replace(&mut first, end)..end];
-            row.sort_unstable_by_key(|entry| entry.0);
-            for copies in row.chunk_by(|a, b| a.0 == b.0) {
-                let (column, value) = copies[0];
-                if copies.iter().any(|copy| copy.1 != value) {
-                    return Err(Error::ConflictingEdge(i, column as usize));
+        starts[size] = kept as u32;
+        columns.truncate(kept);
+        columns.shrink_to_fit();
+        Ok(Self { starts, columns, values: vec![0.0; kept] })
+    }
+
+    /// An entry that is stored.
+    pub(crate) fn entry_mut(&mut self, row: u32, column: u32) -> &mut f64 {
+        let span = self.starts[row as usize] as usize..self.starts[row as usize + 1] as usize;
+        &mut self.values[span.start + self.columns[span].partition_point(|&other| other < column)]
+    }
+
+    /// Replaces each entry with `entry(row, column, value)`.
+    pub(crate) fn update(&mut self, entry: impl Fn(usize, usize, f64) -> f64 + Sync) {
+        const ROWS: usize = 512;
+        let (starts, size, mut rest) = (&self.starts, self.starts.len() - 1, &mut self.values[..]);
+        let block = |first: usize| {
+            (
+                first,
+                rest.split_off_mut(..(starts[size.min(first + ROWS)] - starts[first]) as usize)
+                    .unwrap_or_default(),
+            )
+        };
+        (0..size).step_by(ROWS).map(block).collect::<Vec<_>>().into_par_iter().for_each(
+            |(first, values)| {
+                for i in first..size.min(first + ROWS) {
+                    for place in starts[i] as usize..starts[i + 1] as usize {
+                        let value = &mut values[place - starts[first] as usize];
+                        *value = entry(i, self.columns[place] as usize, *value);
+                    }
                 }
-                columns.push(column);
-                values.push(value);
-            }
-            starts.push(columns.len() as u32);
-        }
-        Ok(Self { starts, columns, values })
+            },
+        );
+    }
+
+    pub(crate) fn values(&self) -> &[f64] {
+        &self.values
     }
 
     /// The number of rows, and of columns.
@@ -109,16 +149,14 @@ impl SparseMatrix {
 
     /// The matrix with the same pattern whose entries are `entry(row, column, value)`, which must
     /// treat row and column alike.
-    pub fn map(&self, entry: impl Fn(usize, usize, f64) -> f64) -> Self {
-        let mut values = Vec::with_capacity(self.entry_count());
-        for i in 0..self.size() {
-            values.extend(self.row(i).map(|(j, value)| entry(i, j, value)));
-        }
-        Self { starts: self.starts.clone(), columns: self.columns.clone(), values }
+    pub(crate) fn map(&self, entry: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
+        let mut mapped = self.clone();
+        mapped.update(entry);
+        mapped
     }
 
     /// `factor` times the matrix, with `shift(i)` added to diagonal entry i.
-    pub fn shifted(&self, factor: f64, shift: impl Fn(usize) -> f64) -> Self {
+    pub fn shifted(&self, factor: f64, shift: impl Fn(usize) -> f64 + Sync) -> Self {
         self.map(|i, j, value| factor * value + if i == j { shift(i) } else { 0.0 })
     }
 
@@ -133,7 +171,8 @@ impl SparseMatrix {
 
     /// The product with a matrix that commutes with this one.
     fn times(&self, other: &Self) -> Result<Self, Error> {
-        let reach = |i| self.row(i).map(|(k, _)| other.row(k).len()).sum::<usize>().min(self.size());
+        let reach =
+            |i| self.row(i).map(|(k, _)| other.row(k).len()).sum::<usize>().min(self.size());
         let entries: usize = (0..self.size()).map(reach).sum();
         check::memory(1.5 * entries as f64, || "this power of the Laplacian".into())?;
         let (mut sums, mut last_row) = (vec![0.0; self.size()], vec![usize::MAX; self.size()]);
@@ -161,13 +200,15 @@ impl SparseMatrix {
 
     pub(crate) fn as_faer(&self) -> SparseColMatRef<'_, u32, f64> {
         let size = self.size();
-        let pattern = SymbolicSparseColMatRef::new_checked(size, size, &self.starts, None, &self.columns);
+        let pattern =
+            SymbolicSparseColMatRef::new_checked(size, size, &self.starts, None, &self.columns);
         SparseColMatRef::new(pattern, &self.values)
     }
 
     /// A checksum of where the entries are.
     pub(crate) fn pattern_checksum(&self) -> u64 {
-        let mix = |hash: u64, &index: &u32| (hash ^ u64::from(index)).wrapping_mul(0x0100_0000_01b3);
+        let mix =
+            |hash: u64, &index: &u32| (hash ^ u64::from(index)).wrapping_mul(0x0100_0000_01b3);
         self.starts.iter().chain(&self.columns).fold(0, mix)
     }
 }

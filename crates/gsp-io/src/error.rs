@@ -46,6 +46,7 @@ fn name_of(path: &Path) -> String {
 
 /// A user's text in quotes, short enough for a message and harmless on a terminal.
 pub(crate) fn quoted(text: &str) -> String {
-    let short: String = text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let short: String =
+        text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("\"{short}{}\"", if text.chars().nth(60).is_some() { "…" } else { "" })
 }

@@ -54,7 +54,9 @@ impl Names {
         if !self.0.iter().is_sorted_by_key(|name| key(name)) {
             let mut sorted: Vec<_> = self.0.drain(..).zip(0..).collect();
             sorted.sort_unstable_by(|a, b| key(&a.0).cmp(&key(&b.0)));
-            sorted.into_iter().for_each(|(name, old): (_, usize)| numbers[old] = self.0.insert_full(name).0);
+            sorted
+                .into_iter()
+                .for_each(|(name, old): (_, usize)| numbers[old] = self.0.insert_full(name).0);
         }
         numbers
     }

@@ -76,19 +76,33 @@ pub struct TableWriter {
 
 impl TableWriter {
     /// Writes the header.
-    pub fn new<'a>(output: Output, header: impl IntoIterator<Item = &'a str>) -> Result<Self, Error> {
-        let (path, writer) = (output.path.clone(), csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output));
+    pub fn new<'a>(
+        output: Output,
+        header: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self, Error> {
+        let (path, writer) = (
+            output.path.clone(),
+            csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output),
+        );
         let mut table = Self { path, writer };
         table.row(header, [])?;
         Ok(table)
     }
 
     /// Writes a row of texts and then numbers. NaN leaves its cell empty.
-    pub fn row<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>, numbers: impl IntoIterator<Item = f64>) -> Result<(), Error> {
+    pub fn row<'a>(
+        &mut self,
+        texts: impl IntoIterator<Item = &'a str>,
+        numbers: impl IntoIterator<Item = f64>,
+    ) -> Result<(), Error> {
         let (writer, mut digits) = (&mut self.writer, zmij::Buffer::new());
         let write = || {
             for text in texts {
-                if is_formula(text) { writer.write_field(format!("'{text}"))? } else { writer.write_field(text)? }
+                if is_formula(text) {
+                    writer.write_field(format!("'{text}"))?
+                } else {
+                    writer.write_field(text)?
+                }
             }
             for number in numbers {
                 writer.write_field(if number.is_nan() { "" } else { digits.format(number) })?;
@@ -108,6 +122,9 @@ impl TableWriter {
 
     /// Ends the table and puts its file in place.
     pub fn finish(self) -> Result<(), Error> {
-        self.writer.into_inner().map_err(|error| Error::access(&self.path, error.into_error()))?.finish(&[])
+        self.writer
+            .into_inner()
+            .map_err(|error| Error::access(&self.path, error.into_error()))?
+            .finish(&[])
     }
 }

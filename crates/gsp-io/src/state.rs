@@ -25,35 +25,65 @@ fn fingerprint(names: &Names, graph: &Graph) -> [u8; 4] {
     // Relative to the heaviest, so that the weights' unit does not matter.
     let heaviest = graph.edges().map(|edge| edge.2).fold(0.0, f64::max);
     for (i, j, weight) in graph.edges() {
-        hasher.update([i as u32, j as u32, ((weight / heaviest) as f32).to_bits()].map(u32::to_le_bytes).as_flattened());
+        hasher.update(
+            [i as u32, j as u32, ((weight / heaviest) as f32).to_bits()]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
+        );
     }
     hasher.finalize().to_le_bytes()
 }
 
 /// Replaces the file at `path` in one step, so that it is never half written.
-pub fn write_state(path: &Path, names: &Names, graph: &Graph, state: &impl Serialize) -> Result<(), Error> {
+pub fn write_state(
+    path: &Path,
+    names: &Names,
+    graph: &Graph,
+    state: &impl Serialize,
+) -> Result<(), Error> {
     let head = [&MAGIC[..], &VERSION.to_le_bytes(), &[0; 4], &fingerprint(names, graph)].concat();
-    let mut bytes = postcard::to_extend(state, head).map_err(|error| Error::in_file(path, error))?;
+    let mut bytes =
+        postcard::to_extend(state, head).map_err(|error| Error::in_file(path, error))?;
     let checksum = crc32fast::hash(&bytes[16..]);
     bytes[12..16].copy_from_slice(&checksum.to_le_bytes());
     Output::replacing(path)?.finish(&bytes)
 }
 
 /// None if there is no such file. A damaged state, or one from another network, is refused.
-pub fn read_state<T: DeserializeOwned>(path: &Path, names: &Names, graph: &Graph) -> Result<Option<T>, Error> {
-    let refuse = |why: &str| Error::in_file(path, format!("{why}; it is left as it is, so move it away or name another file to start afresh"));
+pub fn read_state<T: DeserializeOwned>(
+    path: &Path,
+    names: &Names,
+    graph: &Graph,
+) -> Result<Option<T>, Error> {
+    let refuse = |why: &str| {
+        Error::in_file(
+            path,
+            format!(
+                "{why}; it is left as it is, so move it away or name another file to start afresh"
+            ),
+        )
+    };
     if !path.exists() {
         return Ok(None);
     }
-    let bytes = if path.is_file() { std::fs::read(path).map_err(|cause| Error::access(path, cause))? } else { Vec::new() };
-    let Some(([version, checksum, network], payload)) = bytes.strip_prefix(MAGIC).and_then(|rest| {
-        let (head, payload) = rest.split_at_checked(12)?;
-        Some((<[[u8; 4]; 3]>::try_from(head.as_chunks().0).ok()?, payload))
-    }) else {
+    let bytes = if path.is_file() {
+        std::fs::read(path).map_err(|cause| Error::access(path, cause))?
+    } else {
+        Vec::new()
+    };
+    let Some(([version, checksum, network], payload)) =
+        bytes.strip_prefix(MAGIC).and_then(|rest| {
+            let (head, payload) = rest.split_at_checked(12)?;
+            Some((<[[u8; 4]; 3]>::try_from(head.as_chunks().0).ok()?, payload))
+        })
+    else {
         return Err(refuse("this is not a tracker's state, or it is damaged"));
     };
     if version != VERSION.to_le_bytes() {
-        return Err(refuse(&format!("this state has format version {}, and this gsp reads version {VERSION}", u32::from_le_bytes(version))));
+        return Err(refuse(&format!(
+            "this state has format version {}, and this gsp reads version {VERSION}",
+            u32::from_le_bytes(version)
+        )));
     }
     if checksum != crc32fast::hash(&bytes[16..]).to_le_bytes() {
         return Err(refuse("this state is damaged"));

@@ -39,18 +39,33 @@ impl Stream {
         let table = Table::new(source, is_header)?;
         let header = &table.header;
         if !table.has_header() {
-            return Err(Error::in_file(path, "no header names the network's nodes; a stream has a time column, then a column for each node's id"));
+            return Err(Error::in_file(
+                path,
+                "no header names the network's nodes; a stream has a time column, then a column for each node's id",
+            ));
         }
-        let time = column_named(header, &TIME).filter(|&column| names.node(header.get(column)).is_none()).unwrap_or(0);
+        let time = column_named(header, &TIME)
+            .filter(|&column| names.node(header.get(column)).is_none())
+            .unwrap_or(0);
         if names.node(header.get(time)).is_some() && column_named(header, &TIME) != Some(time) {
-            return Err(table.error(format!("the first column is the node {}; a stream begins with a time column", quoted(header.get(time)))));
+            return Err(table.error(format!(
+                "the first column is the node {}; a stream begins with a time column",
+                quoted(header.get(time))
+            )));
         }
-        let (unnamed, named): (Vec<usize>, Vec<usize>) = (0..header.len()).filter(|&column| column != time).partition(|&column| header.get(column).is_empty());
-        let sensor = |column: usize| Ok((names.find(header.get(column)).map_err(|problem| table.error(problem))?, column));
+        let (unnamed, named): (Vec<usize>, Vec<usize>) = (0..header.len())
+            .filter(|&column| column != time)
+            .partition(|&column| header.get(column).is_empty());
+        let sensor = |column: usize| {
+            Ok((names.find(header.get(column)).map_err(|problem| table.error(problem))?, column))
+        };
         let mut columns = named.into_iter().map(sensor).collect::<Result<Vec<_>, Error>>()?;
         columns.sort_unstable();
         if let Some(pair) = columns.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(table.error(format!("the id {} is repeated; remove one of its columns", quoted(names.name(pair[0].0)))));
+            return Err(table.error(format!(
+                "the id {} is repeated; remove one of its columns",
+                quoted(names.name(pair[0].0))
+            )));
         }
         Ok(Self { table, live, time, columns, unnamed })
     }
@@ -78,9 +93,14 @@ impl Stream {
         }
         let row = &self.table.row;
         if let Some(&column) = self.unnamed.iter().find(|&&column| !row.get(column).is_empty()) {
-            return Err(self.table.error(format!("{} is in a column with no id", quoted(row.get(column)))));
+            return Err(self
+                .table
+                .error(format!("{} is in a column with no id", quoted(row.get(column)))));
         }
-        let mut frame = Frame { time: row.get(self.time).into(), readings: Vec::with_capacity(self.columns.len()) };
+        let mut frame = Frame {
+            time: row.get(self.time).into(),
+            readings: Vec::with_capacity(self.columns.len()),
+        };
         for &(node, column) in &self.columns {
             frame.readings.extend(self.table.number(column)?.map(|value| Reading { node, value }));
         }

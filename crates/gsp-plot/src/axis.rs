@@ -9,11 +9,21 @@ pub(crate) struct Axis {
 impl Axis {
     /// Spans the values that can be drawn, with a share of the range as a `margin` on each side.
     pub fn spanning(values: impl Iterator<Item = f64>, logarithmic: bool, margin: f64) -> Self {
-        let placed = values.map(|value| if logarithmic { value.log10() } else { value }).filter(|value| value.is_finite());
-        let (low, high) = placed.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+        let placed = values
+            .map(|value| if logarithmic { value.log10() } else { value })
+            .filter(|value| value.is_finite());
+        let (low, high) = placed.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
+            (low.min(value), high.max(value))
+        });
         let (low, high) = if low <= high { (low, high) } else { (0.0, 1.0) };
         let size = low.abs().max(high.abs());
-        let pad = if high - low > 1e-12 * size + 1e-300 { margin * (high - low) } else if size > 1e-290 { 0.05 * size } else { 1.0 };
+        let pad = if high - low > 1e-12 * size + 1e-300 {
+            margin * (high - low)
+        } else if size > 1e-290 {
+            0.05 * size
+        } else {
+            1.0
+        };
         Self { low: low - pad, high: high + pad, logarithmic }
     }
 
@@ -28,14 +38,26 @@ impl Axis {
         let labelled = |value: f64, unit: f64| (self.share(value), label(value, unit));
         let mut ticks: Vec<_> = if self.logarithmic && range > 0.6 {
             let multiples: &[f64] = if range < 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
-            let decades = (self.low.floor() as i32..=self.high as i32).step_by(1 + range as usize / 8).map(|power| 10f64.powi(power));
-            decades.flat_map(|decade| multiples.iter().map(move |multiple| labelled(multiple * decade, decade))).collect()
+            let decades = (self.low.floor() as i32..=self.high as i32)
+                .step_by(1 + range as usize / 8)
+                .map(|power| 10f64.powi(power));
+            decades
+                .flat_map(|decade| {
+                    multiples.iter().map(move |multiple| labelled(multiple * decade, decade))
+                })
+                .collect()
         } else {
-            let [low, high] = [self.low, self.high].map(|end| if self.logarithmic { 10f64.powf(end) } else { end });
+            let [low, high] = [self.low, self.high]
+                .map(|end| if self.logarithmic { 10f64.powf(end) } else { end });
             let unit = 10f64.powf(((high - low) / 7.0).log10().floor());
-            let step = [1.0, 2.0, 5.0].into_iter().map(|multiple| multiple * unit).find(|step| (high - low) / step <= 7.0);
+            let step = [1.0, 2.0, 5.0]
+                .into_iter()
+                .map(|multiple| multiple * unit)
+                .find(|step| (high - low) / step <= 7.0);
             let (step, unit) = step.map_or((10.0 * unit, 10.0 * unit), |step| (step, unit));
-            (0..9).map(|k| labelled(((low / step).floor() + f64::from(k)) * step + 0.0, unit)).collect()
+            (0..9)
+                .map(|k| labelled(((low / step).floor() + f64::from(k)) * step + 0.0, unit))
+                .collect()
         };
         ticks.retain(|(share, _)| (-1e-9..=1.0 + 1e-9).contains(share));
         ticks

@@ -27,7 +27,10 @@ impl Canvas {
     }
 
     pub fn text(&mut self, x: f64, y: f64, anchor: &str, text: &str) {
-        self.add(format_args!(r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{}</text>"#, escaped(text)));
+        self.add(format_args!(
+            r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{}</text>"#,
+            escaped(text)
+        ));
     }
 
     /// Text that runs upwards, centred on a point.
@@ -37,11 +40,20 @@ impl Canvas {
 
     pub fn title(&mut self, text: &str) {
         let size = (1.7 * (WIDTH - 20.0) / text.chars().count() as f64).clamp(8.0, 16.0);
-        self.add(format_args!(r#"<text x="{}" y="24" text-anchor="middle" font-size="{size:.1}">{}</text>"#, WIDTH / 2.0, escaped(text)));
+        self.add(format_args!(
+            r#"<text x="{}" y="24" text-anchor="middle" font-size="{size:.1}">{}</text>"#,
+            WIDTH / 2.0,
+            escaped(text)
+        ));
     }
 
     /// Lays labels out in rows from `top`, each after a key drawn at a point. Returns the bottom.
-    pub fn legend(&mut self, top: f64, labels: &[&str], mut key: impl FnMut(&mut Self, usize, f64, f64)) -> f64 {
+    pub fn legend(
+        &mut self,
+        top: f64,
+        labels: &[&str],
+        mut key: impl FnMut(&mut Self, usize, f64, f64),
+    ) -> f64 {
         const MARGIN: f64 = 40.0;
         let (mut x, mut y) = (MARGIN, top + 10.0);
         for (index, label) in labels.iter().enumerate().filter(|(_, label)| !label.is_empty()) {
@@ -67,6 +79,7 @@ impl Canvas {
 }
 
 pub(crate) fn escaped(text: &str) -> String {
-    let allowed = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    let allowed =
+        text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     allowed.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -13,7 +13,8 @@ pub fn layout(graph: &Graph) -> Result<Points, Error> {
     members.sort_by_key(|nodes| std::cmp::Reverse(nodes.len()));
     let side_of = |nodes: &Vec<usize>| (nodes.len() as f64).sqrt() + 1.0;
     let width = 1.2 * members.iter().map(|nodes| side_of(nodes).powi(2)).sum::<f64>().sqrt();
-    let (mut positions, mut left, mut top, mut shelf) = (vec![[0.0; 2]; graph.node_count()], 0.0, 0.0, 0.0f64);
+    let (mut positions, mut left, mut top, mut shelf) =
+        (vec![[0.0; 2]; graph.node_count()], 0.0, 0.0, 0.0f64);
     for nodes in &members {
         let side = side_of(nodes);
         if left + side > width {
@@ -30,7 +31,9 @@ pub fn layout(graph: &Graph) -> Result<Points, Error> {
 fn in_unit_square(graph: &Graph, nodes: &[usize]) -> Result<Vec<[f64; 2]>, Error> {
     let count = nodes.len();
     if count <= 3 {
-        let on_circle = |k: usize| <[f64; 2]>::from((TAU * k as f64 / count as f64).sin_cos()).map(|v| 0.5 + 0.4 * v);
+        let on_circle = |k: usize| {
+            <[f64; 2]>::from((TAU * k as f64 / count as f64).sin_cos()).map(|v| 0.5 + 0.4 * v)
+        };
         return Ok((0..count).map(on_circle).collect());
     }
     let band = Band::lowest(&graph.subgraph(nodes)?, 3)?;
@@ -41,7 +44,8 @@ fn in_unit_square(graph: &Graph, nodes: &[usize]) -> Result<Vec<[f64; 2]>, Error
         order.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
         let (low, high) = (value(order[0]), value(order[count - 1]));
         for (rank, &i) in order.iter().enumerate() {
-            positions[i][axis] = 0.7 * rank as f64 / (count - 1) as f64 + 0.3 * (value(i) - low) / (high - low);
+            positions[i][axis] =
+                0.7 * rank as f64 / (count - 1) as f64 + 0.3 * (value(i) - low) / (high - low);
         }
     }
     Ok(positions)

@@ -102,14 +102,18 @@ impl AdaptiveSampling {
             self.started = true;
         }
         let AdaptiveOptions { loss, step, threshold, thresholding, .. } = self.options;
-        let mut scores: Vec<f64> = readings.iter().map(|r| r.value - dot(self.whole.row(r.node), &self.coefficients)).collect();
+        let mut scores: Vec<f64> = readings
+            .iter()
+            .map(|r| r.value - dot(self.whole.row(r.node), &self.coefficients))
+            .collect();
         let deviation = self.deviation.update(&scores);
         loss.score_all(&mut scores, if loss.needs_unit(step) { deviation } else { 1.0 });
         let step = step.unwrap_or(DEFAULT_STEP);
         for (score, reading) in scores.iter().zip(readings) {
             add_scaled(&mut self.coefficients, step * score, self.whole.row(reading.node));
         }
-        let threshold = threshold.unwrap_or(2.0 * step * deviation * (readings.len() as f64 / nodes as f64).sqrt());
+        let threshold = threshold
+            .unwrap_or(2.0 * step * deviation * (readings.len() as f64 / nodes as f64).sqrt());
         self.coefficients.iter_mut().for_each(|s| *s = thresholding.apply(*s, threshold));
         let support: Vec<usize> = (0..nodes).filter(|&j| self.coefficients[j] != 0.0).collect();
         if support != self.support {

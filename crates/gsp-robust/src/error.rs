@@ -25,7 +25,9 @@ pub enum Error {
     #[error("the theory covers the squared loss, and Welsch's with a given scale")]
     LossWithoutTheory,
     /// Some signal in the band is zero at every sensor.
-    #[error("the sensors see only {seen} of the band's {bandwidth} dimensions; add sensors or narrow the band")]
+    #[error(
+        "the sensors see only {seen} of the band's {bandwidth} dimensions; add sensors or narrow the band"
+    )]
     BandNotSeen {
         /// The rank of the band's basis at the sensors.
         seen: usize,
@@ -50,21 +52,18 @@ pub enum Error {
 
 /// Checks a frame. `marks` has a false for each node, and is left so.
 pub(crate) fn check_frame(readings: &[Reading], marks: &mut [bool]) -> Result<(), Error> {
-    let (mut ascending, mut next) = (true, 0);
     for reading in readings {
         check::node(reading.node, marks.len())?;
         check::value("a reading", reading.value)?;
-        (ascending, next) = (ascending && reading.node >= next, reading.node + 1);
     }
-    if ascending {
-        return Ok(());
-    }
-    let repeated = readings.iter().find(|reading| std::mem::replace(&mut marks[reading.node], true));
+    let repeated =
+        readings.iter().find(|reading| std::mem::replace(&mut marks[reading.node], true));
     readings.iter().for_each(|reading| marks[reading.node] = false);
     repeated.map_or(Ok(()), |reading| Err(Error::RepeatedNode(reading.node)))
 }
 
 /// Every eigenvalue of U_Fᵀ D U_F is at most one, so a step below 2 is safe for any sensors.
 pub(crate) fn check_step(step: Option<f64>) -> Result<(), Error> {
-    step.filter(|step| !(*step > 0.0 && *step < 2.0)).map_or(Ok(()), |step| Err(Error::UnstableStep(step)))
+    step.filter(|step| !(*step > 0.0 && *step < 2.0))
+        .map_or(Ok(()), |step| Err(Error::UnstableStep(step)))
 }

@@ -8,19 +8,14 @@
 //! solve with an |F| × |F| matrix.
 
 use crate::error::{check_frame, check_step};
+use crate::sensors::Sensors;
 use crate::tuning::{Deviation, Step};
 use crate::{Error, Loss, Start, start};
 use faer::Mat;
 use gsp_core::numeric::dense::{self, Cholesky};
-use gsp_core::numeric::simd::{LANES, add_scaled, dot, vectorized};
+use gsp_core::numeric::simd::{add_scaled, dot};
 use gsp_core::numeric::{check, statistics::mean};
 use gsp_core::{Band, Graph, Reading};
-use rayon::prelude::*;
-
-/// Readings whose rows of U_F stay in the cache between the residual and the update.
-const BLOCK: usize = 64;
-/// Entries of U_F in one thread's share of a frame.
-const SHARE: usize = 1 << 16;
 
 /// How scores become an update.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,50 +72,70 @@ pub struct FilterOptions {
 pub struct Filter {
     band: Band,
     options: FilterOptions,
-    /// Padded with zeros as the band's rows are.
     coefficients: Vec<f64>,
     started: bool,
     deviation: Deviation,
     step: Step,
     /// Ψ of the recursive rule.
     information: Mat<f64>,
-    /// The sensors of the last frame and the factor of their U_Fᵀ D U_F, for the normalised rule.
-    normaliser: Option<(Vec<usize>, Cholesky)>,
+    sensors: Sensors,
+    /// The factor of the sensors' U_Fᵀ D U_F, for the normalised rule.
+    normaliser: Option<Cholesky>,
     marks: Vec<bool>,
     residuals: Vec<f64>,
-    /// U_Fᵀ D φ, first as one part for each share of the frame.
-    gradients: Vec<f64>,
+    gradient: Vec<f64>,
 }
 
 impl Filter {
     /// The filter (9) with the given loss and step, started from the first frame.
     pub fn new(band: Band, loss: Loss, step: f64) -> Result<Self, Error> {
-        Self::with_options(band, FilterOptions { loss, step: Some(step), ..FilterOptions::default() })
+        Self::with_options(
+            band,
+            FilterOptions { loss, step: Some(step), ..FilterOptions::default() },
+        )
     }
 
     /// Any of the filters.
     pub fn with_options(band: Band, options: FilterOptions) -> Result<Self, Error> {
         let (nodes, width) = (band.node_count(), band.bandwidth());
         check_step(options.step)?;
-        let (padded, mut information) = (width.next_multiple_of(LANES), Mat::new());
+        let mut information = Mat::new();
         if let Rule::Recursive { forgetting, variances } = &options.rule {
             let (step, forgetting) = (options.step, forgetting.unwrap_or(1.0));
-            check::that(step.is_none(), "the step", step.unwrap_or(0.0), "left out of the recursive rule")?;
-            check::that(forgetting > 0.0 && forgetting <= 1.0, "the forgetting factor", forgetting, "above 0 and at most 1")?;
-            check::length("the list of variances", variances.as_ref().map_or(nodes, Vec::len), nodes)?;
-            variances.iter().flatten().try_for_each(|&variance| check::positive("a variance", variance))?;
+            check::that(
+                step.is_none(),
+                "the step",
+                step.unwrap_or(0.0),
+                "left out of the recursive rule",
+            )?;
+            check::that(
+                forgetting > 0.0 && forgetting <= 1.0,
+                "the forgetting factor",
+                forgetting,
+                "above 0 and at most 1",
+            )?;
+            check::length(
+                "the list of variances",
+                variances.as_ref().map_or(nodes, Vec::len),
+                nodes,
+            )?;
+            variances
+                .iter()
+                .flatten()
+                .try_for_each(|&variance| check::positive("a variance", variance))?;
             information = Mat::zeros(width, width);
         }
         Ok(Self {
-            coefficients: vec![0.0; padded],
+            coefficients: vec![0.0; width],
             started: options.start == Start::Zero,
             deviation: Deviation::new(nodes),
             step: Step::new(width),
             information,
             normaliser: None,
+            sensors: Sensors::new(&band),
             marks: vec![false; nodes],
             residuals: vec![0.0; nodes],
-            gradients: vec![0.0; padded * nodes.div_ceil(share(padded))],
+            gradient: vec![0.0; width],
             band,
             options,
         })
@@ -134,13 +149,16 @@ impl Filter {
 
     /// Takes in the readings of one frame, from whichever nodes report.
     pub fn update(&mut self, readings: &[Reading]) -> Result<(), Error> {
-        check_frame(readings, &mut self.marks)?;
+        if !self.sensors.fit(readings) {
+            check_frame(readings, &mut self.marks)?;
+            self.sensors.gather(&self.band, readings);
+            self.normaliser = None;
+        }
         if readings.is_empty() {
             return Ok(());
         }
-        let width = self.band.bandwidth();
         if !std::mem::replace(&mut self.started, true) {
-            self.coefficients[..width].copy_from_slice(&start::fit(&self.band, readings));
+            self.coefficients = start::fit(&self.band, readings);
         }
         let mut unit = 1.0;
         let recursive = matches!(self.options.rule, Rule::Recursive { .. });
@@ -154,18 +172,24 @@ impl Filter {
             self.recursive_step(readings, unit);
             return Ok(());
         }
-        self.gather_gradient(readings, unit);
+        self.sensors.gradient(
+            readings,
+            &self.coefficients,
+            self.options.loss,
+            unit,
+            &mut self.gradient,
+        );
         if self.options.rule == Rule::Normalised {
             self.normalise(readings);
         }
-        let step = self.options.step.unwrap_or_else(|| self.step.update(&self.gradients[..width]));
-        add_scaled(&mut self.coefficients, step, &self.gradients);
+        let step = self.options.step.unwrap_or_else(|| self.step.update(&self.gradient));
+        add_scaled(&mut self.coefficients, step, &self.gradient);
         Ok(())
     }
 
     /// The estimate's coordinates in the band.
     pub fn coefficients(&self) -> &[f64] {
-        &self.coefficients[..self.band.bandwidth()]
+        &self.coefficients
     }
 
     /// The estimate at every node; zero before the first reading.
@@ -173,88 +197,59 @@ impl Filter {
         dense::apply(self.band.vectors(), self.coefficients())
     }
 
-    /// Leaves U_Fᵀ D φ(e) at the start of `gradients`. The shares do not depend on the threads.
-    fn gather_gradient(&mut self, readings: &[Reading], unit: f64) {
-        let (band, loss, coefficients) = (&self.band, self.options.loss, &self.coefficients);
-        let (width, share) = (coefficients.len(), share(coefficients.len()));
-        let of_share = |(gradient, readings): (&mut [f64], &[Reading])| {
-            gradient.fill(0.0);
-            vectorized(
-                #[inline(always)]
-                || {
-                    let (mut nodes, mut scores) = ([0; BLOCK], [0.0; BLOCK]);
-                    for block in readings.chunks(BLOCK) {
-                        let (count, groups) = (block.len(), block.len().div_ceil(LANES));
-                        nodes.iter_mut().zip(block).for_each(|(node, reading)| *node = reading.node);
-                        for (fitted, &nodes) in scores.as_chunks_mut().0[..groups].iter_mut().zip(nodes.as_chunks().0) {
-                            *fitted = band.rows_times(nodes, coefficients.as_chunks().0);
-                        }
-                        scores.iter_mut().zip(block).for_each(|(score, reading)| *score = reading.value - *score);
-                        scores[count..groups * LANES].fill(0.0);
-                        loss.score_all(&mut scores[..groups * LANES], unit);
-                        for (&scores, &nodes) in scores.as_chunks().0[..groups].iter().zip(nodes.as_chunks().0) {
-                            band.add_rows(nodes, scores, gradient.as_chunks_mut().0);
-                        }
-                    }
-                },
-            );
-        };
-        if readings.len() <= share {
-            return of_share((&mut self.gradients[..width], readings));
-        }
-        self.gradients.par_chunks_mut(width).zip(readings.par_chunks(share)).for_each(of_share);
-        let (total, parts) = self.gradients.split_at_mut(width);
-        parts.chunks(width).take(readings.len().div_ceil(share) - 1).for_each(|part| add_scaled(total, 1.0, part));
-    }
-
     /// U_Fᵀ D W^½
     fn weighted_rows(&self, readings: &[Reading], weights: &[f64]) -> Mat<f64> {
         let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
-        Mat::from_fn(self.band.bandwidth(), readings.len(), |j, i| roots[i] * self.band.row(readings[i].node)[j])
+        Mat::from_fn(self.band.bandwidth(), readings.len(), |j, i| {
+            roots[i] * self.band.row(readings[i].node)[j]
+        })
     }
 
     fn normalise(&mut self, readings: &[Reading]) {
-        let sensors = || readings.iter().map(|reading| reading.node);
-        if !self.normaliser.as_ref().is_some_and(|(known, _)| sensors().eq(known.iter().copied())) {
-            let gram = dense::gram(self.weighted_rows(readings, &vec![1.0; readings.len()]).as_ref());
-            self.normaliser = steady_factor(&gram).map(|factor| (sensors().collect(), factor));
+        if self.normaliser.is_none() {
+            let gram =
+                dense::gram(self.weighted_rows(readings, &vec![1.0; readings.len()]).as_ref());
+            self.normaliser = steady_factor(&gram, self.options.step.is_some());
         }
-        if let Some((_, factor)) = &self.normaliser {
-            let gradient = &mut self.gradients[..self.band.bandwidth()];
-            gradient.copy_from_slice(&factor.solve(gradient));
+        if let Some(factor) = &self.normaliser {
+            self.gradient = factor.solve(&self.gradient);
         }
     }
 
     fn recursive_step(&mut self, readings: &[Reading], unit: f64) {
         let Rule::Recursive { forgetting, variances } = &self.options.rule else { return };
         // A power's weight is infinite at zero.
-        let sizes: Vec<f64> = self.residuals[..readings.len()].iter().map(|e| e.abs().max(1e-3 * unit)).collect();
+        let sizes: Vec<f64> =
+            self.residuals[..readings.len()].iter().map(|e| e.abs().max(1e-3 * unit)).collect();
         let mut weights = sizes.clone();
         self.options.loss.score_all(&mut weights, unit);
         for ((weight, size), reading) in weights.iter_mut().zip(sizes).zip(readings) {
             *weight /= size * variances.as_ref().map_or(1.0, |variances| variances[reading.node]);
         }
         let rows = self.weighted_rows(readings, &weights);
-        let pulls: Vec<f64> = weights.iter().zip(&self.residuals).map(|(weight, e)| weight.sqrt() * e).collect();
+        let pulls: Vec<f64> =
+            weights.iter().zip(&self.residuals).map(|(weight, e)| weight.sqrt() * e).collect();
         let gradient = dense::apply(rows.as_ref(), &pulls);
         // In the steady state, forgetting β moves as far as a normalised step of 1 − β.
-        self.information *= faer::Scale(forgetting.unwrap_or_else(|| 1.0 - 0.8 * self.step.update(&gradient)));
+        self.information *=
+            faer::Scale(forgetting.unwrap_or_else(|| 1.0 - 0.8 * self.step.update(&gradient)));
         dense::add_gram(self.information.as_mut(), 1.0, rows.as_ref());
-        if let Some(factor) = steady_factor(&self.information) {
+        if let Some(factor) = steady_factor(&self.information, forgetting.is_some()) {
             add_scaled(&mut self.coefficients, 1.0, &factor.solve(&gradient));
         }
     }
 }
 
-fn share(width: usize) -> usize {
-    (SHARE / width).max(LANES)
-}
-
 /// The factor of a matrix, with a ridge if the sensors barely see some of the band: solving exactly
-/// would throw the estimate far along that part.
-fn steady_factor(matrix: &Mat<f64>) -> Option<Cholesky> {
-    let size = matrix.nrows();
+/// would throw the estimate far along that part. A filter whose parameters are `as_given` keeps to
+/// its formula for as long as that means anything.
+fn steady_factor(matrix: &Mat<f64>, as_given: bool) -> Option<Cholesky> {
+    let (size, worst) = (matrix.nrows(), if as_given { 1e5 } else { 5.0 });
     let typical = mean(&(0..size).map(|j| matrix[(j, j)]).collect::<Vec<_>>());
-    let sound = |factor: &Cholesky| dense::invert_lower(factor.lower()).squared_norm_l2() * typical < 1e3 * size as f64;
-    Cholesky::new(matrix.clone()).filter(sound).or_else(|| Cholesky::new(matrix + Mat::<f64>::identity(size, size) * faer::Scale(1e-2 * typical)))
+    let sound = |factor: &Cholesky| {
+        dense::invert_lower(factor.lower()).squared_norm_l2() * typical < worst * size as f64
+    };
+    Cholesky::new(matrix.clone()).filter(sound).or_else(|| {
+        Cholesky::new(matrix + Mat::<f64>::identity(size, size) * faer::Scale(0.1 * typical))
+    })
 }

@@ -40,6 +40,7 @@ mod error;
 mod filter;
 mod loss;
 pub mod sampling;
+mod sensors;
 mod start;
 mod theory;
 mod tracker;

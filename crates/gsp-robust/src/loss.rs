@@ -28,7 +28,7 @@ impl Loss {
 
     /// φ(e) = e · exp(−e² / 2c²), with `scale` c: the paper's WL-G.
     pub fn welsch(scale: f64) -> Result<Self, Error> {
-        check::positive("the scale", scale)?;
+        check::that(scale.is_normal() && scale > 0.0, "the scale", scale, "positive and finite")?;
         Ok(Self(Kind::Welsch(scale)))
     }
 
@@ -59,10 +59,13 @@ impl Loss {
             Kind::Squared => return,
             Kind::Welsch(scale) => scale,
             Kind::SelfScaling => WELSCH_DEVIATIONS * unit,
-            Kind::Power(_) => return residuals.iter_mut().for_each(|e| *e = unit * self.score(*e / unit)),
+            Kind::Power(_) => {
+                return residuals.iter_mut().for_each(|e| *e = unit * self.score(*e / unit));
+            }
         };
+        let per_scale = scale.recip();
         for residual in residuals {
-            *residual *= welsch_weight(*residual, scale);
+            *residual *= welsch_weight(*residual * per_scale, 1.0);
         }
     }
 

@@ -26,8 +26,12 @@ pub(crate) fn fit(band: &Band, readings: &[Reading]) -> Vec<f64> {
     let (width, count) = (band.bandwidth(), readings.len());
     let centre = median(&mut readings.iter().map(|reading| reading.value).collect::<Vec<_>>());
     let level = dense::apply(band.vectors().transpose(), &vec![centre; band.node_count()]);
-    let misfit = |coefficients: &[f64]| Vec::from_iter(readings.iter().map(|r| r.value - dot(band.row(r.node), coefficients)));
-    let deviation_of = |residuals: &[f64]| robust_deviation(&mut residuals.iter().map(|e| e.abs()).collect::<Vec<_>>());
+    let misfit = |coefficients: &[f64]| {
+        Vec::from_iter(readings.iter().map(|r| r.value - dot(band.row(r.node), coefficients)))
+    };
+    let deviation_of = |residuals: &[f64]| {
+        robust_deviation(&mut residuals.iter().map(|e| e.abs()).collect::<Vec<_>>())
+    };
     let about_level = misfit(&level);
     let spread = deviation_of(&about_level);
     let (mut coefficients, mut deviation) = (level.clone(), spread);
@@ -36,14 +40,20 @@ pub(crate) fn fit(band: &Band, readings: &[Reading]) -> Vec<f64> {
     for _ in 0..if spread > 0.0 { 8 } else { 0 } {
         let residuals = misfit(&coefficients);
         deviation = deviation_of(&residuals).max(shrinking * deviation);
-        let roots: Vec<f64> = residuals.iter().map(|&e| welsch_weight(e, WELSCH_DEVIATIONS * deviation)).collect();
+        let roots: Vec<f64> =
+            residuals.iter().map(|&e| welsch_weight(e, WELSCH_DEVIATIONS * deviation)).collect();
         let rows = Mat::from_fn(width, count, |j, i| roots[i] * band.row(readings[i].node)[j]);
         let mut normal = dense::gram(rows.as_ref());
         let ridge = 0.1 * (deviation / spread).powi(2) * width as f64 / band.node_count() as f64;
         (0..width).for_each(|j| normal[(j, j)] += ridge);
         let weighted: Vec<f64> = roots.iter().zip(&about_level).map(|(root, e)| root * e).collect();
         let Some(factor) = Cholesky::new(normal) else { break };
-        coefficients = factor.solve(&dense::apply(rows.as_ref(), &weighted)).iter().zip(&level).map(|(a, b)| a + b).collect();
+        coefficients = factor
+            .solve(&dense::apply(rows.as_ref(), &weighted))
+            .iter()
+            .zip(&level)
+            .map(|(a, b)| a + b)
+            .collect();
     }
     coefficients
 }

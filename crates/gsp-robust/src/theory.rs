@@ -59,11 +59,19 @@ impl Moments {
     pub fn new(mixture: [(f64, f64); 2], curvature: f64, bias: f64, more_variance: f64) -> Self {
         mixture.into_iter().fold(Self::default(), |sum, (probability, variance)| {
             let variance = variance + more_variance;
-            let [once, twice] = [1.0, 2.0].map(|times| (1.0 + times * variance * curvature).recip());
+            let [once, twice] =
+                [1.0, 2.0].map(|times| (1.0 + times * variance * curvature).recip());
             let exponent = bias * bias * curvature;
             let gain = probability * once.powf(1.5) * (-0.5 * exponent * once).exp();
-            let square = probability * twice.powf(1.5) * (-exponent * twice).exp() * (variance + bias * bias * twice);
-            Self { mean: sum.mean + gain * bias, slope: sum.slope + gain * (1.0 - exponent * once), square: sum.square + square }
+            let square = probability
+                * twice.powf(1.5)
+                * (-exponent * twice).exp()
+                * (variance + bias * bias * twice);
+            Self {
+                mean: sum.mean + gain * bias,
+                slope: sum.slope + gain * (1.0 - exponent * once),
+                square: sum.square + square,
+            }
         })
     }
 }
@@ -92,14 +100,18 @@ impl Theory {
         let sensors: Vec<usize> = (0..nodes).filter(|&node| read[node]).collect();
         let rows = Mat::from_fn(bandwidth, sensors.len(), |j, i| band.row(sensors[i])[j]);
         let moments = (0..nodes).map(|node| Moments::new(noise.mixture(node), curvature, 0.0, 0.0));
-        let (slopes, powers): (Vec<f64>, Vec<f64>) = moments.map(|moments| (moments.slope, moments.square)).unzip();
+        let (slopes, powers): (Vec<f64>, Vec<f64>) =
+            moments.map(|moments| (moments.slope, moments.square)).unzip();
         let (rates, basis) = dense::eigen(weighted_gram(&rows, |i| slopes[sensors[i]]))?;
         let seen = rates.iter().filter(|&&rate| rate > 1e-12 * rates[bandwidth - 1]).count();
         if seen < bandwidth {
             return Err(Error::BandNotSeen { seen, bandwidth });
         }
-        let turned = dense::product(weighted_gram(&rows, |i| powers[sensors[i]]).as_ref(), basis.as_ref());
-        let modes = (0..bandwidth).map(|k| (rates[k], dot(basis.col_as_slice(k), turned.col_as_slice(k)))).collect();
+        let turned =
+            dense::product(weighted_gram(&rows, |i| powers[sensors[i]]).as_ref(), basis.as_ref());
+        let modes = (0..bandwidth)
+            .map(|k| (rates[k], dot(basis.col_as_slice(k), turned.col_as_slice(k))))
+            .collect();
 
         // The analysis takes φ′ for its mean, and the error for small beside c. At a sensor of
         // leverage h these leave out a share of about μ h (Var φ′ + 3 g / c²) / 2d.
@@ -108,7 +120,8 @@ impl Theory {
                 let ratio = variance * curvature / (1.0 + 2.0 * variance * curvature);
                 probability * (1.0 - 2.0 * ratio).sqrt() * (1.0 - 2.0 * ratio + 3.0 * ratio * ratio)
             });
-            let doubt = square_slope.iter().sum::<f64>() - slopes[node].powi(2) + 3.0 * powers[node] * curvature;
+            let doubt = square_slope.iter().sum::<f64>() - slopes[node].powi(2)
+                + 3.0 * powers[node] * curvature;
             dot(band.row(node), band.row(node)) * doubt / (2.0 * slopes[node])
         };
         let worst = sensors.iter().map(neglected).fold(0.0, f64::max);
@@ -141,7 +154,11 @@ impl Theory {
     /// The number of frames in which the slowest part of a small error shrinks by a factor e.
     pub fn time_constant(&self, step: f64) -> Result<f64, Error> {
         self.check(step)?;
-        Ok(self.modes.iter().map(|(rate, _)| -(1.0 - step * rate).abs().ln().recip()).fold(0.0, f64::max))
+        Ok(self
+            .modes
+            .iter()
+            .map(|(rate, _)| -(1.0 - step * rate).abs().ln().recip())
+            .fold(0.0, f64::max))
     }
 
     /// The steady-state mean square deviation (19) of Theorem 1, summed over the nodes.
@@ -154,7 +171,9 @@ impl Theory {
     pub fn step_for(&self, msd: f64) -> Result<f64, Error> {
         check::positive("the wanted deviation", msd)?;
         // The deviation over the step grows with the step, so this is an upper bound.
-        let mut high = (msd / self.modes.iter().map(|(rate, drive)| 0.5 * drive / rate).sum::<f64>()).min(self.largest_step);
+        let mut high = (msd
+            / self.modes.iter().map(|(rate, drive)| 0.5 * drive / rate).sum::<f64>())
+        .min(self.largest_step);
         let mut low = if self.steady_state_msd(high)? <= msd { high } else { 0.0 };
         while high - low > 1e-12 * high {
             let middle = 0.5 * (low + high);
@@ -168,7 +187,12 @@ impl Theory {
     ///
     /// The error is taken to stay Gaussian, and its mean and covariance are carried through φ in
     /// closed form, so the curve allows for the slow start from an error near c.
-    pub fn learning_curve(&self, step: f64, error: &[f64], frames: usize) -> Result<Vec<f64>, Error> {
+    pub fn learning_curve(
+        &self,
+        step: f64,
+        error: &[f64],
+        frames: usize,
+    ) -> Result<Vec<f64>, Error> {
         let (bandwidth, sensors) = self.rows.shape();
         self.check(step)?;
         check::signal("the starting error", error, bandwidth)?;
@@ -181,11 +205,18 @@ impl Theory {
                 let variance = dot(row, spread.col_as_slice(i));
                 let moments = Moments::new(mixture, self.curvature, dot(row, &bias), variance);
                 // What is linear in the error is in the contraction already.
-                let drive = moments.square - moments.mean.powi(2) - moments.slope.powi(2) * variance;
+                let drive =
+                    moments.square - moments.mean.powi(2) - moments.slope.powi(2) * variance;
                 (moments.mean, moments.slope, drive.max(0.0))
             };
-            let (means, slopes, drives): (Vec<f64>, Vec<f64>, Vec<f64>) = (0..sensors).map(at_sensor).collect();
-            dense::add_product(dense::column_mut(&mut bias), -step, self.rows.as_ref(), dense::column(&means));
+            let (means, slopes, drives): (Vec<f64>, Vec<f64>, Vec<f64>) =
+                (0..sensors).map(at_sensor).collect();
+            dense::add_product(
+                dense::column_mut(&mut bias),
+                -step,
+                self.rows.as_ref(),
+                dense::column(&means),
+            );
             let mut contraction = weighted_gram(&self.rows, |i| -step * slopes[i]);
             (0..bandwidth).for_each(|j| contraction[(j, j)] += 1.0);
             let contracted = dense::product(contraction.as_ref(), covariance.as_ref());
@@ -198,6 +229,10 @@ impl Theory {
 
     fn check(&self, step: f64) -> Result<(), Error> {
         check::positive("the step", step)?;
-        if step <= self.largest_step { Ok(()) } else { Err(Error::BeyondTheory { step, largest: self.largest_step }) }
+        if step <= self.largest_step {
+            Ok(())
+        } else {
+            Err(Error::BeyondTheory { step, largest: self.largest_step })
+        }
     }
 }

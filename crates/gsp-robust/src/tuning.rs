@@ -21,7 +21,11 @@ impl Deviation {
         self.sizes.extend(residuals.iter().map(|residual| residual.abs()));
         let now = robust_deviation(&mut self.sizes);
         // Most of a full frame cannot be wild, so a jump in its median is a change to be followed.
-        let believed = if self.running == 0.0 || residuals.len() >= 5 { now } else { now.min(3.0 * self.running) };
+        let believed = if self.running == 0.0 || residuals.len() >= 5 {
+            now
+        } else {
+            now.min(3.0 * self.running)
+        };
         self.running += (believed - self.running) * if self.running == 0.0 { 1.0 } else { 0.2 };
         self.running.max(believed).max(1e-150)
     }
@@ -49,7 +53,8 @@ impl Step {
     pub fn update(&mut self, direction: &[f64]) -> f64 {
         let lengths = dot(direction, direction).sqrt() * dot(&self.previous, &self.previous).sqrt();
         if lengths > 0.0 {
-            self.size = (self.size * (0.3 * dot(direction, &self.previous) / lengths).exp()).clamp(0.02, 1.0);
+            self.size = (self.size * (0.3 * dot(direction, &self.previous) / lengths).exp())
+                .clamp(0.02, 1.0);
         }
         self.previous.copy_from_slice(direction);
         self.size

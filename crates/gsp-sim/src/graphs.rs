@@ -14,7 +14,12 @@ pub fn uniform_points(nodes: usize, stream: &mut Stream) -> Result<Points, Error
 }
 
 /// Equation (27): uniform points closer than `radius` are joined with weight exp(−d² / 2 `width`²).
-pub fn geometric(nodes: usize, radius: f64, width: f64, stream: &mut Stream) -> Result<(Graph, Points), Error> {
+pub fn geometric(
+    nodes: usize,
+    radius: f64,
+    width: f64,
+    stream: &mut Stream,
+) -> Result<(Graph, Points), Error> {
     let points = uniform_points(nodes, stream)?;
     let graph = Graph::from_points(&points, Neighbourhood::Within { radius, width: Some(width) })?;
     Ok((graph, points))
@@ -22,12 +27,18 @@ pub fn geometric(nodes: usize, radius: f64, width: f64, stream: &mut Stream) -> 
 
 /// A small world: a ring on which each node has `degree` neighbours, and each edge's far end moves
 /// to a random node with probability `rewiring`.
-pub fn watts_strogatz(nodes: usize, degree: usize, rewiring: f64, stream: &mut Stream) -> Result<Graph, Error> {
+pub fn watts_strogatz(
+    nodes: usize,
+    degree: usize,
+    rewiring: f64,
+    stream: &mut Stream,
+) -> Result<Graph, Error> {
     check_size(nodes, degree)?;
     check::that(degree.is_multiple_of(2), "the degree", degree as f64, "even")?;
     check::probability("the probability of rewiring", rewiring)?;
     let key = |i: usize, j: usize| (i.min(j), i.max(j));
-    let mut edges: Vec<_> = (1..=degree / 2).flat_map(|hop| (0..nodes).map(move |i| (i, (i + hop) % nodes))).collect();
+    let mut edges: Vec<_> =
+        (1..=degree / 2).flat_map(|hop| (0..nodes).map(move |i| (i, (i + hop) % nodes))).collect();
     let mut present: HashSet<_> = edges.iter().map(|&(i, j)| key(i, j)).collect();
     for (near, far) in &mut edges {
         if stream.uniform() < rewiring {
@@ -63,7 +74,9 @@ pub fn barabasi_albert(nodes: usize, links: usize, stream: &mut Stream) -> Resul
 fn check_size(nodes: usize, links: usize) -> Result<(), gsp_core::Error> {
     check::count("the number of nodes", nodes, 2, Graph::MOST_NODES)?;
     check::count("the number of edges at a node", links, 1, nodes - 1)?;
-    check::memory(8.0 * (nodes * links) as f64, || format!("{links} edges at each of {nodes} nodes"))
+    check::memory(8.0 * (nodes * links) as f64, || {
+        format!("{links} edges at each of {nodes} nodes")
+    })
 }
 
 /// What the generators return: a graph, alone or with its points.

@@ -22,7 +22,12 @@ pub fn uneven(nodes: usize, largest: f64, stream: &mut Stream) -> Result<Noise, 
 }
 
 /// A noisy reading of `signal` at `node`.
-pub fn read(signal: &[f64], node: usize, noise: &Noise, stream: &mut Stream) -> Result<Reading, Error> {
+pub fn read(
+    signal: &[f64],
+    node: usize,
+    noise: &Noise,
+    stream: &mut Stream,
+) -> Result<Reading, Error> {
     check::node(node, signal.len().min(noise.node_count()))?;
     let [(_, calm), (probability, wild)] = noise.mixture(node);
     let variance = if stream.uniform() < probability { wild } else { calm };

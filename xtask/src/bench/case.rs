@@ -54,13 +54,18 @@ impl Case {
     }
 
     fn frames(&self) -> usize {
-        if matches!(self.job, Job::Welsch | Job::Tracker) { (400_000 / self.nodes).clamp(10, 2000) } else { 0 }
+        if matches!(self.job, Job::Welsch | Job::Tracker) {
+            (400_000 / self.nodes).clamp(10, 2000)
+        } else {
+            0
+        }
     }
 
     pub fn draw(&self) -> Result<Inputs> {
         let (nodes, mut stream) = (self.nodes, Stream::new(self.seed, self.nodes, Purpose::Graph));
         let across = (1.3 * (nodes as f64).sqrt()) as usize;
-        let centres: Vec<[f64; 2]> = (0..20).map(|_| [stream.uniform(), stream.uniform()]).collect();
+        let centres: Vec<[f64; 2]> =
+            (0..20).map(|_| [stream.uniform(), stream.uniform()]).collect();
         let place = |node: usize| match self.family {
             Family::Clustered => centres[node % 20].map(|centre| centre + 0.05 * stream.normal()),
             Family::Grid => [node % across, node / across].map(|step| step as f64 / across as f64),
@@ -69,28 +74,42 @@ impl Case {
         let points = Points::planar(&(0..nodes).map(place).collect::<Vec<_>>())?;
         let graph = match self.family {
             Family::Hubs => graphs::barabasi_albert(nodes, 3, &mut stream)?,
-            Family::Grid => Graph::from_points(&points, Neighbourhood::Within { radius: 1.1 / across as f64, width: Some(1e3) })?,
+            Family::Grid => Graph::from_points(
+                &points,
+                Neighbourhood::Within { radius: 1.1 / across as f64, width: Some(1e3) },
+            )?,
             _ => Graph::from_points(&points, Neighbourhood::Adaptive)?,
         };
-        let wave = |time: f64, [x, y, _]: &[f64; 3]| (4.0 * x + time / 9.0).sin() * (3.0 * y).cos() + 0.3 * (25.0 * x * y - time / 5.0).sin();
+        let wave = |time: f64, [x, y, _]: &[f64; 3]| {
+            (4.0 * x + time / 9.0).sin() * (3.0 * y).cos() + 0.3 * (25.0 * x * y - time / 5.0).sin()
+        };
         let truth: Vec<f64> = if self.family == Family::Hubs {
             let smoother = graph.laplacian(Laplacian::Combinatorial).shifted(0.3, |_| 0.1);
-            Analysis::iterative(&smoother).solver(smoother)?.solve(&(0..nodes).map(|_| stream.normal()).collect::<Vec<_>>())?
+            Analysis::iterative(&smoother)
+                .solver(smoother)?
+                .solve(&(0..nodes).map(|_| stream.normal()).collect::<Vec<_>>())?
         } else {
             points.coordinates().iter().map(|at| wave(0.0, at)).collect()
         };
         let signal: Vec<f64> = truth.iter().map(|value| value + 0.05 * stream.normal()).collect();
         let read = if self.job == Job::Estimate { self.size } else { 0 };
-        let readings = (0..read).map(|k| k * nodes / read).map(|node| Reading { node, value: signal[node] }).collect();
+        let readings = (0..read)
+            .map(|k| k * nodes / read)
+            .map(|node| Reading { node, value: signal[node] })
+            .collect();
         let frame = |time: usize| {
             let read = |(node, at)| {
-                let value = wave(time as f64, at) + stream.normal() * if stream.uniform() < 0.05 { 5.0 } else { 0.02 };
-                (self.job == Job::Welsch || stream.uniform() < 0.7).then_some(Reading { node, value })
+                let value = wave(time as f64, at)
+                    + stream.normal() * if stream.uniform() < 0.05 { 5.0 } else { 0.02 };
+                (self.job == Job::Welsch || stream.uniform() < 0.7)
+                    .then_some(Reading { node, value })
             };
             points.coordinates().iter().enumerate().filter_map(read).collect()
         };
         let frames = (0..self.frames()).map(frame).collect();
-        let band = matches!(self.job, Job::Welsch | Job::Select).then(|| Band::lowest(&graph, self.size)).transpose()?;
+        let band = matches!(self.job, Job::Welsch | Job::Select)
+            .then(|| Band::lowest(&graph, self.size))
+            .transpose()?;
         Ok(Inputs { points, graph, truth, signal, band, readings, frames })
     }
 }
@@ -99,27 +118,61 @@ impl Inputs {
     pub fn write(&self, case: &Case, folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder)?;
         std::fs::write(folder.join("case.json"), serde_json::to_string(case)?)?;
-        let ids: Vec<String> = (0..case.nodes.max(self.frames.len())).map(|node| node.to_string()).collect();
-        let write = |name: &str, header: Vec<&str>, rows: &mut dyn Iterator<Item = (Vec<usize>, Vec<f64>)>| {
+        let ids: Vec<String> =
+            (0..case.nodes.max(self.frames.len())).map(|node| node.to_string()).collect();
+        let write = |name: &str,
+                     header: Vec<&str>,
+                     rows: &mut dyn Iterator<Item = (Vec<usize>, Vec<f64>)>| {
             let mut table = TableWriter::new(Output::growing(&folder.join(name))?, header)?;
             for (nodes, numbers) in rows {
                 table.row(nodes.iter().map(|&node| &*ids[node]), numbers)?;
             }
             table.finish()
         };
-        let numbered = |first, count| [first].into_iter().chain(ids[..count].iter().map(String::as_str)).collect();
-        write("nodes.csv", vec!["id", "x", "y"], &mut self.points.coordinates().iter().enumerate().map(|(i, at)| (vec![i], at[..2].to_vec())))?;
-        write("edges.csv", vec!["source", "target", "weight"], &mut self.graph.edges().map(|(i, j, weight)| (vec![i, j], vec![weight])))?;
-        write("signal.csv", vec!["id", "value"], &mut self.signal.iter().enumerate().map(|(i, &value)| (vec![i], vec![value])))?;
-        write("readings.csv", vec!["id", "value"], &mut self.readings.iter().map(|reading| (vec![reading.node], vec![reading.value])))?;
+        let numbered = |first, count| {
+            [first].into_iter().chain(ids[..count].iter().map(String::as_str)).collect()
+        };
+        write(
+            "nodes.csv",
+            vec!["id", "x", "y"],
+            &mut self
+                .points
+                .coordinates()
+                .iter()
+                .enumerate()
+                .map(|(i, at)| (vec![i], at[..2].to_vec())),
+        )?;
+        write(
+            "edges.csv",
+            vec!["source", "target", "weight"],
+            &mut self.graph.edges().map(|(i, j, weight)| (vec![i, j], vec![weight])),
+        )?;
+        write(
+            "signal.csv",
+            vec!["id", "value"],
+            &mut self.signal.iter().enumerate().map(|(i, &value)| (vec![i], vec![value])),
+        )?;
+        write(
+            "readings.csv",
+            vec!["id", "value"],
+            &mut self.readings.iter().map(|reading| (vec![reading.node], vec![reading.value])),
+        )?;
         let cells = |(time, frame): (usize, &Vec<Reading>)| {
             let mut cells = vec![f64::NAN; case.nodes];
             frame.iter().for_each(|reading| cells[reading.node] = reading.value);
             (vec![time], cells)
         };
-        write("stream.csv", numbered("time", case.nodes), &mut self.frames.iter().enumerate().map(cells))?;
+        write(
+            "stream.csv",
+            numbered("time", case.nodes),
+            &mut self.frames.iter().enumerate().map(cells),
+        )?;
         if let Some(band) = &self.band {
-            write("basis.csv", numbered("id", band.bandwidth()), &mut (0..case.nodes).map(|node| (vec![node], band.row(node).to_vec())))?;
+            write(
+                "basis.csv",
+                numbered("id", band.bandwidth()),
+                &mut (0..case.nodes).map(|node| (vec![node], band.row(node).to_vec())),
+            )?;
         }
         Ok(())
     }

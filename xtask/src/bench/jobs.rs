@@ -45,27 +45,39 @@ pub type Work<'a> = Box<dyn FnMut() -> Result<Vec<f64>> + Send + 'a>;
 
 impl Job {
     pub fn name(self) -> String {
-        clap::ValueEnum::to_possible_value(&self).map_or(String::new(), |value| value.get_name().into())
+        clap::ValueEnum::to_possible_value(&self)
+            .map_or(String::new(), |value| value.get_name().into())
     }
 
     pub fn cases(self, seed: u64) -> Vec<Case> {
         use Family::*;
-        let every = |family, sizes: &[usize], size| Vec::from_iter(sizes.iter().map(|&nodes| Case { job: self, family, nodes, size, seed }));
+        let every = |family, sizes: &[usize], size| {
+            Vec::from_iter(sizes.iter().map(|&nodes| Case { job: self, family, nodes, size, seed }))
+        };
         let uniform = every(Uniform, &SIZES, 50);
         match self {
             Self::Learning => [uniform, every(Clustered, &SIZES[1..3], 0)].concat(),
             Self::Neighbours => [uniform, every(Clustered, &SIZES[1..4], 0)].concat(),
-            Self::FixedPrior | Self::Place | Self::Chebyshev => [uniform, every(Grid, &SIZES[2..3], 0), every(Hubs, &SIZES[1..4], 0)].concat(),
+            Self::FixedPrior | Self::Place | Self::Chebyshev => {
+                [uniform, every(Grid, &SIZES[2..3], 0), every(Hubs, &SIZES[1..4], 0)].concat()
+            }
             Self::Estimate => {
-                let readings = SIZES.iter().zip([50, 500, 1000, 5000, 10_000]).flat_map(|(&nodes, readings)| every(Uniform, &[nodes], readings));
+                let readings = SIZES
+                    .iter()
+                    .zip([50, 500, 1000, 5000, 10_000])
+                    .flat_map(|(&nodes, readings)| every(Uniform, &[nodes], readings));
                 readings.chain(every(Clustered, &[10_000], 1000)).collect()
             }
             Self::Select => uniform,
-            Self::Welsch => [every(Uniform, &[50], 10), every(Uniform, &[2000], 200), uniform].concat(),
+            Self::Welsch => {
+                [every(Uniform, &[50], 10), every(Uniform, &[2000], 200), uniform].concat()
+            }
             Self::Tracker => every(Uniform, &[32, 389, 1000, 10_000, 100_000, 1_000_000], 0),
             Self::Spectrum => every(Uniform, &[100, 1000, 3000], 0),
             Self::Paper => every(Uniform, &SIZES[..2], 0),
-            Self::PaperStep => [every(Uniform, &[100], 1000), every(Uniform, &[100], 100_000)].concat(),
+            Self::PaperStep => {
+                [every(Uniform, &[100], 1000), every(Uniform, &[100], 100_000)].concat()
+            }
         }
     }
 
@@ -89,14 +101,19 @@ impl Job {
             Self::Place => "place --edges edges.csv --count 50",
             Self::Neighbours => "graph --nodes nodes.csv --neighbours 6",
             Self::Tracker => "track --edges edges.csv --stream stream.csv",
-            Self::Paper => "backtest --edges edges.csv --signal signal.csv --budget 100 --model paper --order 1",
+            Self::Paper => {
+                "backtest --edges edges.csv --signal signal.csv --budget 100 --model paper --order 1"
+            }
             _ => return None,
         })
     }
 
     pub fn work<'a>(self, case: &Case, inputs: &'a Inputs) -> Result<Work<'a>> {
         let Inputs { points, graph, signal, readings, frames, .. } = inputs;
-        let (band, numbers) = (|| inputs.band.as_ref().context("this job has a band"), |nodes: Vec<usize>| nodes.iter().map(|&node| node as f64).collect());
+        let (band, numbers) = (
+            || inputs.band.as_ref().context("this job has a band"),
+            |nodes: Vec<usize>| nodes.iter().map(|&node| node as f64).collect(),
+        );
         let paper = Options { model: Model::Paper(PaperOptions::new(1.0)), ..Options::default() };
         let go_on = |mut campaign: Campaign, steps: usize| {
             for _ in 0..steps {
@@ -106,33 +123,54 @@ impl Job {
             Ok(campaign.mean()?)
         };
         Ok(match self {
-            Self::Learning => Box::new(move || go_on(Campaign::on_points(points, Options::default())?, 100)),
+            Self::Learning => {
+                Box::new(move || go_on(Campaign::on_points(points, Options::default())?, 100))
+            }
             Self::Paper => Box::new(move || go_on(Campaign::new(graph, paper.clone())?, 100)),
             Self::PaperStep => {
-                let (mut campaign, mut stream) = (Campaign::new(graph, Options { allow_repeats: true, ..paper })?, gsp_sim::Stream::new(case.seed, 0, gsp_sim::Purpose::Noise));
-                let mut read = move |campaign: &mut Campaign, node: usize| campaign.tell(node, signal[node] + 0.05 * stream.normal());
+                let (mut campaign, mut stream) = (
+                    Campaign::new(graph, Options { allow_repeats: true, ..paper })?,
+                    gsp_sim::Stream::new(case.seed, 0, gsp_sim::Purpose::Noise),
+                );
+                let mut read = move |campaign: &mut Campaign, node: usize| {
+                    campaign.tell(node, signal[node] + 0.05 * stream.normal())
+                };
                 (0..case.size).try_for_each(|k| read(&mut campaign, k % case.nodes))?;
                 Box::new(move || {
-                    (0..20).try_for_each(|_| campaign.ask().and_then(|node| read(&mut campaign, node)))?;
+                    (0..20).try_for_each(|_| {
+                        campaign.ask().and_then(|node| read(&mut campaign, node))
+                    })?;
                     Ok(campaign.mean()?)
                 })
             }
-            Self::FixedPrior => Box::new(move || Ok(numbers(Campaign::new(graph, Options::default())?.ask_many(100)?))),
+            Self::FixedPrior => Box::new(move || {
+                Ok(numbers(Campaign::new(graph, Options::default())?.ask_many(100)?))
+            }),
             Self::Estimate => Box::new(move || {
                 let mut campaign = Campaign::on_points(points, Options::default())?;
-                readings.iter().try_for_each(|reading| campaign.tell(reading.node, reading.value))?;
+                readings
+                    .iter()
+                    .try_for_each(|reading| campaign.tell(reading.node, reading.value))?;
                 Ok(campaign.estimate()?.mean().to_vec())
             }),
-            Self::Place => Box::new(move || Ok(numbers(sampling::max_determinant(&Band::lowest(graph, 50)?, 50)?))),
+            Self::Place => Box::new(move || {
+                Ok(numbers(sampling::max_determinant(&Band::lowest(graph, 50)?, 50)?))
+            }),
             Self::Select => Box::new(move || Ok(numbers(sampling::max_determinant(band()?, 50)?))),
             Self::Neighbours => Box::new(move || {
-                let graph = Graph::from_points(points, Neighbourhood::Nearest { count: 6, width: None })?;
-                Ok((0..graph.node_count()).map(|node| graph.neighbours(node).len() as f64).collect())
+                let graph =
+                    Graph::from_points(points, Neighbourhood::Nearest { count: 6, width: None })?;
+                Ok((0..graph.node_count())
+                    .map(|node| graph.neighbours(node).len() as f64)
+                    .collect())
             }),
             Self::Chebyshev => {
                 let laplacian = graph.laplacian(Laplacian::Combinatorial);
                 let highest = laplacian.eigenvalue_bound();
-                Box::new(move || Ok(Chebyshev::new(|at| (-10.0 * at / highest).exp(), highest, 30)?.filter(&laplacian, signal)?))
+                Box::new(move || {
+                    Ok(Chebyshev::new(|at| (-10.0 * at / highest).exp(), highest, 30)?
+                        .filter(&laplacian, signal)?)
+                })
             }
             Self::Welsch => Box::new(move || {
                 let mut filter = welsch_filter(band()?)?;
@@ -144,27 +182,39 @@ impl Job {
                 frames.iter().try_for_each(|frame| tracker.update(frame))?;
                 Ok(tracker.estimate().context("there were readings")?.mean.clone())
             }),
-            Self::Spectrum => Box::new(move || Ok(Spectrum::new(graph, Laplacian::Combinatorial)?.frequencies().to_vec())),
+            Self::Spectrum => Box::new(move || {
+                Ok(Spectrum::new(graph, Laplacian::Combinatorial)?.frequencies().to_vec())
+            }),
         })
     }
 
     /// Whether the two answers are the same or, where the methods differ, the error of each.
     pub fn compare(self, inputs: &Inputs, own: &[f64], peer: Option<&[f64]>) -> Result<String> {
-        let apart = |left: &[f64], right: &[f64]| root_mean_square(left.iter().zip(right).map(|(a, b)| a - b));
+        let apart = |left: &[f64], right: &[f64]| {
+            root_mean_square(left.iter().zip(right).map(|(a, b)| a - b))
+        };
         let error = |answer: &[f64]| {
             if self != Self::FixedPrior {
                 return Ok(rounded(apart(answer, &inputs.truth)));
             }
             // Both sets of picks are judged by the same estimator.
             let mut campaign = Campaign::new(&inputs.graph, Options::default())?;
-            answer.iter().try_for_each(|&node| campaign.tell(node as usize, inputs.signal[node as usize]))?;
+            answer
+                .iter()
+                .try_for_each(|&node| campaign.tell(node as usize, inputs.signal[node as usize]))?;
             anyhow::Ok(rounded(apart(&campaign.mean()?, &inputs.truth)))
         };
         Ok(match (self, peer) {
-            (Self::Learning | Self::FixedPrior | Self::Estimate | Self::Paper, Some(peer)) => format!("error {} against {}", error(own)?, error(peer)?),
-            (Self::Learning | Self::Estimate | Self::Paper, None) => format!("error {}", error(own)?),
+            (Self::Learning | Self::FixedPrior | Self::Estimate | Self::Paper, Some(peer)) => {
+                format!("error {} against {}", error(own)?, error(peer)?)
+            }
+            (Self::Learning | Self::Estimate | Self::Paper, None) => {
+                format!("error {}", error(own)?)
+            }
             (_, None) => String::new(),
-            (Self::Place | Self::Select, Some(peer)) => format!("{} of 50 the same", own.iter().filter(|node| peer.contains(node)).count()),
+            (Self::Place | Self::Select, Some(peer)) => {
+                format!("{} of 50 the same", own.iter().filter(|node| peer.contains(node)).count())
+            }
             (_, Some(peer)) => match apart(own, peer) / root_mean_square(own.iter().copied()) {
                 difference if difference < 1e-8 && own.len() == peer.len() => "the same".into(),
                 difference => format!("differ by {}", rounded(difference)),
@@ -174,6 +224,11 @@ impl Job {
 }
 
 pub fn welsch_filter(band: &Band) -> Result<Filter> {
-    let options = FilterOptions { loss: Loss::welsch(1.0)?, step: Some(0.1), start: Start::Zero, ..FilterOptions::default() };
+    let options = FilterOptions {
+        loss: Loss::welsch(1.0)?,
+        step: Some(0.1),
+        start: Start::Zero,
+        ..FilterOptions::default()
+    };
     Ok(Filter::with_options(band.clone(), options)?)
 }

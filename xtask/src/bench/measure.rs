@@ -40,37 +40,71 @@ pub fn library(case: &Case) -> Result<Measured> {
     let _ = std::fs::write("/proc/self/clear_refs", "5");
     let (seconds, answer) = best_time(case.job.work(case, &inputs)?)?;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
+    let kilobytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok()
+    });
     let mut remark = String::new();
     if let (Job::Welsch, Some(band)) = (case.job, &inputs.band) {
         let (mut filter, mut outcome) = (welsch_filter(band)?, Ok(()));
-        let count = || allocation_counter::measure(|| outcome = inputs.frames.iter().try_for_each(|frame| filter.update(frame))).count_total;
+        let count = || {
+            allocation_counter::measure(|| {
+                outcome = inputs.frames.iter().try_for_each(|frame| filter.update(frame))
+            })
+            .count_total
+        };
         let allocations = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(count);
         outcome?;
         remark = format!("; {allocations} allocations");
     }
-    Ok(Measured { seconds, memory: 1024.0 * kilobytes.unwrap_or(0.0), answer, remark, ..Measured::default() })
+    Ok(Measured {
+        seconds,
+        memory: 1024.0 * kilobytes.unwrap_or(0.0),
+        answer,
+        remark,
+        ..Measured::default()
+    })
 }
 
 /// The standard output of a program that must succeed.
 pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output().with_context(|| format!("starting {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(output.stdout)
 }
 
 pub fn in_own_process(case: &Case) -> Result<Measured> {
-    Ok(serde_json::from_slice(&output_of(Command::new(std::env::current_exe()?).args(["bench", "--case", &serde_json::to_string(case)?]))?)?)
+    Ok(serde_json::from_slice(&output_of(Command::new(std::env::current_exe()?).args([
+        "bench",
+        "--case",
+        &serde_json::to_string(case)?,
+    ]))?)?)
 }
 
 pub fn build_command() -> Result<PathBuf> {
     eprintln!("building gsp");
-    output_of(Command::new(env!("CARGO")).args(["build", "--release", "--workspace", "--bin", "gsp"]))?;
+    output_of(Command::new(env!("CARGO")).args([
+        "build",
+        "--release",
+        "--workspace",
+        "--bin",
+        "gsp",
+    ]))?;
     Ok(std::env::current_exe()?.with_file_name("gsp"))
 }
 
 /// The time of a whole process, with its output going to a file.
 pub fn command(gsp: &Path, line: &str, folder: &Path) -> Result<f64> {
-    let run = || output_of(Command::new(gsp).args(line.split(' ')).current_dir(folder).stdout(std::fs::File::create(folder.join("answer.csv"))?));
+    let run = || {
+        output_of(
+            Command::new(gsp)
+                .args(line.split(' '))
+                .current_dir(folder)
+                .stdout(std::fs::File::create(folder.join("answer.csv"))?),
+        )
+    };
     Ok(best_time(run)?.0)
 }

@@ -39,20 +39,34 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         println!("{}", serde_json::to_string(&measure::library(&serde_json::from_str(case)?)?)?);
         return Ok(());
     }
-    let seed = arguments.seed.map_or_else(|| std::time::UNIX_EPOCH.elapsed().map(|time| time.as_secs()), Ok)?;
-    let (gsp, python) = (measure::build_command()?, (!arguments.alone).then(peers::environment).transpose()?);
+    let seed = arguments
+        .seed
+        .map_or_else(|| std::time::UNIX_EPOCH.elapsed().map(|time| time.as_secs()), Ok)?;
+    let (gsp, python) =
+        (measure::build_command()?, (!arguments.alone).then(peers::environment).transpose()?);
     println!("Seed {seed}, {} threads.\n", rayon::current_num_threads());
-    println!("| Job | Input | N | Library | Memory | Peer | Ratio | Target | Command | Ratio with files | Answers |");
+    println!(
+        "| Job | Input | N | Library | Memory | Peer | Ratio | Target | Command | Ratio with files | Answers |"
+    );
     println!("| --- | --- | ---: | ---: | ---: | --- | ---: | --- | ---: | ---: | --- |");
     let most = arguments.most.unwrap_or(if arguments.million { 1_000_000 } else { 100_000 });
-    for &job in Job::value_variants().iter().filter(|job| arguments.jobs.is_empty() || arguments.jobs.contains(job)) {
+    for &job in Job::value_variants()
+        .iter()
+        .filter(|job| arguments.jobs.is_empty() || arguments.jobs.contains(job))
+    {
         for case in job.cases(seed).into_iter().filter(|case| case.nodes <= most) {
             let (folder, inputs) = (crate::in_repository("target/bench/case"), case.draw()?);
             inputs.write(&case, &folder)?;
             let own = measure::in_own_process(&case)?;
-            let command = job.command().map(|line| measure::command(&gsp, line, &folder)).transpose()?;
-            let peer = python.as_ref().filter(|_| has_peer(&case)).map(|python| peers::measure(python, job, &folder)).transpose()?;
-            let answers = job.compare(&inputs, &own.answer, peer.as_ref().map(|peer| &peer.answer[..]))?;
+            let command =
+                job.command().map(|line| measure::command(&gsp, line, &folder)).transpose()?;
+            let peer = python
+                .as_ref()
+                .filter(|_| has_peer(&case))
+                .map(|python| peers::measure(python, job, &folder))
+                .transpose()?;
+            let answers =
+                job.compare(&inputs, &own.answer, peer.as_ref().map(|peer| &peer.answer[..]))?;
             println!("{}", row(&case, &own, command, peer.as_ref(), &answers));
         }
     }
@@ -70,11 +84,26 @@ fn has_peer(case: &Case) -> bool {
     }
 }
 
-fn row(case: &Case, own: &Measured, command: Option<f64>, peer: Option<&Measured>, answers: &str) -> String {
-    let time = |seconds: f64| if seconds < 1.0 { format!("{} ms", rounded(1e3 * seconds)) } else { format!("{} s", rounded(seconds)) };
-    let size = |bytes: f64| if bytes > 0.0 { format!("{:.0} MB", bytes / 1e6) } else { String::new() };
+fn row(
+    case: &Case,
+    own: &Measured,
+    command: Option<f64>,
+    peer: Option<&Measured>,
+    answers: &str,
+) -> String {
+    let time = |seconds: f64| {
+        if seconds < 1.0 {
+            format!("{} ms", rounded(1e3 * seconds))
+        } else {
+            format!("{} s", rounded(seconds))
+        }
+    };
+    let size =
+        |bytes: f64| if bytes > 0.0 { format!("{:.0} MB", bytes / 1e6) } else { String::new() };
     let ratio = peer.map(|peer| peer.seconds / own.seconds);
-    let verdict = ratio.zip(case.job.target(case)).map(|(ratio, target)| format!("{target}x {}", if ratio >= target { "met" } else { "**missed**" }));
+    let verdict = ratio.zip(case.job.target(case)).map(|(ratio, target)| {
+        format!("{target}x {}", if ratio >= target { "met" } else { "**missed**" })
+    });
     let cells = [
         Some(case.job.name()),
         Some(case.description()),
@@ -85,7 +114,8 @@ fn row(case: &Case, own: &Measured, command: Option<f64>, peer: Option<&Measured
         ratio.map(|ratio| format!("{}x", rounded(ratio))),
         verdict,
         command.map(time),
-        peer.zip(command).map(|(peer, command)| format!("{}x", rounded((peer.seconds + peer.files) / command))),
+        peer.zip(command)
+            .map(|(peer, command)| format!("{}x", rounded((peer.seconds + peer.files) / command))),
         Some(answers.to_owned() + &own.remark),
     ];
     format!("| {} |", cells.map(Option::unwrap_or_default).join(" | "))

@@ -15,7 +15,11 @@ pub fn environment() -> Result<PathBuf> {
     if !python.exists() {
         output_of(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
     }
-    output_of(Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r"]).arg(in_repository("xtask/peers/requirements.txt")))?;
+    output_of(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "--quiet", "-r"])
+            .arg(in_repository("xtask/peers/requirements.txt")),
+    )?;
     Ok(python)
 }
 
@@ -23,7 +27,8 @@ pub fn measure(python: &Path, job: Job, folder: &Path) -> Result<Measured> {
     let mut command = Command::new(python);
     command.arg(in_repository("xtask/peers/run.py")).arg(job.name()).arg(folder);
     // These would hold OpenBLAS to a slow kernel or to fewer threads, and flatter us.
-    for name in ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"] {
+    for name in ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"]
+    {
         command.env_remove(name);
     }
     Ok(serde_json::from_slice(&output_of(&mut command)?)?)

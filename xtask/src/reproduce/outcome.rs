@@ -19,7 +19,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn figure<P: Into<Panel>>(&mut self, caption: impl Into<String>, panels: impl IntoIterator<Item = P>) {
+    pub fn figure<P: Into<Panel>>(
+        &mut self,
+        caption: impl Into<String>,
+        panels: impl IntoIterator<Item = P>,
+    ) {
         self.figures.push((caption.into(), Figure::new(panels.into_iter().map(Into::into))));
     }
 
@@ -31,14 +35,25 @@ impl Outcome {
 
 pub fn save(figure: &Figure, folder: &Path, name: &str) -> Result<()> {
     Output::replacing(&folder.join(format!("{name}.svg")))?.finish(figure.to_svg().as_bytes())?;
-    let mut table = TableWriter::new(Output::replacing(&folder.join(format!("{name}.csv")))?, ["panel", "series", "x", "y", "band_or_value"])?;
-    figure.data().into_iter().try_for_each(|(panel, series, numbers)| table.row([panel, series], numbers))?;
+    let mut table = TableWriter::new(
+        Output::replacing(&folder.join(format!("{name}.csv")))?,
+        ["panel", "series", "x", "y", "band_or_value"],
+    )?;
+    figure
+        .data()
+        .into_iter()
+        .try_for_each(|(panel, series, numbers)| table.row([panel, series], numbers))?;
     Ok(table.finish()?)
 }
 
 pub fn table(claims: &[(String, Claim)]) -> String {
     let row = |(figures, Claim { said, measured, holds }): &(String, Claim)| {
-        format!("| {figures} | {said} | {measured} | {} |\n", if *holds { "holds" } else { "**does not hold**" })
+        format!(
+            "| {figures} | {said} | {measured} | {} |\n",
+            if *holds { "holds" } else { "**does not hold**" }
+        )
     };
-    "| Figures | The paper says (our test) | Measured | Verdict |\n| --- | --- | --- | --- |\n".to_owned() + &claims.iter().map(row).collect::<String>()
+    "| Figures | The paper says (our test) | Measured | Verdict |\n| --- | --- | --- | --- |\n"
+        .to_owned()
+        + &claims.iter().map(row).collect::<String>()
 }

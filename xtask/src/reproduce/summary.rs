@@ -14,19 +14,27 @@ impl Summary {
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let values: Vec<f64> = values.into_iter().collect();
         let (mean, count) = (mean(&values), values.len() as f64);
-        let deviation = root_mean_square(values.iter().map(|value| value - mean)) * (count / (count - 1.0)).sqrt();
+        let deviation = root_mean_square(values.iter().map(|value| value - mean))
+            * (count / (count - 1.0)).sqrt();
         Self { mean, deviation, error: deviation / count.sqrt() }
     }
 
     /// The ratio of two means over the same trials.
     pub fn ratio(above: &[f64], below: &[f64]) -> Self {
         let ratio = mean(above) / mean(below);
-        Self { mean: ratio, ..Self::of(above.iter().zip(below).map(|(a, b)| (a - ratio * b) / mean(below))) }
+        Self {
+            mean: ratio,
+            ..Self::of(above.iter().zip(below).map(|(a, b)| (a - ratio * b) / mean(below)))
+        }
     }
 
     pub fn in_decibels(self) -> Self {
         let slope = 10.0 / std::f64::consts::LN_10 / self.mean;
-        Self { mean: 10.0 * self.mean.log10(), deviation: slope * self.deviation, error: slope * self.error }
+        Self {
+            mean: 10.0 * self.mean.log10(),
+            deviation: slope * self.deviation,
+            error: slope * self.error,
+        }
     }
 
     /// By more than two standard errors.
@@ -38,7 +46,8 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         // Two digits of the error, but no more than four of the mean.
-let digits = (1.0 - self.error.max(self.mean.abs() / 100.0).log10().floor()).clamp(0.0, 8.0) as usize;
+        let digits = (1.0 - self.error.max(self.mean.abs() / 100.0).log10().floor()).clamp(0.0, 8.0)
+            as usize;
         write!(formatter, "{:.digits$} ± {:.digits$}", self.mean, self.error)
     }
 }
@@ -56,7 +65,10 @@ impl Curves {
     }
 
     pub fn summaries(&self) -> impl Iterator<Item = (f64, Summary)> {
-        self.places.iter().enumerate().map(|(index, &place)| (place as f64, Summary::of(self.at(index))))
+        self.places
+            .iter()
+            .enumerate()
+            .map(|(index, &place)| (place as f64, Summary::of(self.at(index))))
     }
 
     pub fn means(&self) -> impl Iterator<Item = (f64, f64)> {

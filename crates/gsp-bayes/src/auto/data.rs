@@ -33,12 +33,15 @@ impl Site {
 
     /// The variance of the mean reading about X b + σ g.
     pub fn variance(&self, hypothesis: Hypothesis) -> f64 {
-        hypothesis.noise() / self.count + self.doubt + local_variance(hypothesis, self.unknown_level)
+        hypothesis.noise() / self.count
+            + self.doubt
+            + local_variance(hypothesis, self.unknown_level)
     }
 }
 
 pub(super) fn local_variance(hypothesis: Hypothesis, unknown_level: f64) -> f64 {
-    let from_past = if unknown_level > 0.0 { unknown_level * hypothesis.total_variance() } else { 0.0 };
+    let from_past =
+        if unknown_level > 0.0 { unknown_level * hypothesis.total_variance() } else { 0.0 };
     hypothesis.nugget() - hypothesis.noise() + from_past
 }
 
@@ -57,9 +60,14 @@ pub(super) struct Data {
 
 impl Data {
     /// A `doubted` reading comes with its added variance, and counts only if its node has no other.
-    pub fn new(features: &Features, trusted: impl IntoIterator<Item = Reading>, doubted: &[(Reading, f64)]) -> Self {
+    pub fn new(
+        features: &Features,
+        trusted: impl IntoIterator<Item = Reading>,
+        doubted: &[(Reading, f64)],
+    ) -> Self {
         let tallies: Tallies = trusted.into_iter().collect();
-        let centre = tallies.all().first().map_or(0.0, |first| first.mean - features.level(first.node));
+        let centre =
+            tallies.all().first().map_or(0.0, |first| first.mean - features.level(first.node));
         let mut data = Self { centre, ..Self::default() };
         for tally in tallies.all() {
             data.push(features, Reading { node: tally.node, value: tally.mean }, tally.count, 0.0);
@@ -77,7 +85,14 @@ impl Data {
     fn push(&mut self, features: &Features, reading: Reading, count: f64, doubt: f64) {
         let (node, value) = (reading.node, self.standardise(features, reading));
         self.places.insert(node, self.sites.len());
-        self.sites.push(Site { node, value, count, doubt, confirmed: false, unknown_level: features.unknown_level(node) });
+        self.sites.push(Site {
+            node,
+            value,
+            count,
+            doubt,
+            confirmed: false,
+            unknown_level: features.unknown_level(node),
+        });
         self.nodes.push(node);
     }
 
@@ -96,7 +111,12 @@ impl Data {
         for &node in pending {
             match data.place_of(node) {
                 Some(place) => data.sites[place] = data.sites[place].read_again(),
-                None => data.push(features, Reading { node, value: self.restore(features, node, 0.0) }, 1.0, 0.0),
+                None => data.push(
+                    features,
+                    Reading { node, value: self.restore(features, node, 0.0) },
+                    1.0,
+                    0.0,
+                ),
             }
         }
         data
@@ -124,6 +144,8 @@ impl Data {
     /// [X y]
     pub fn columns(&self, features: &Features) -> Mat<f64> {
         let (x, slopes) = (&features.columns, features.columns.ncols());
-        Mat::from_fn(self.sites.len(), slopes + 1, |i, j| if j < slopes { x[(self.nodes[i], j)] } else { self.sites[i].value })
+        Mat::from_fn(self.sites.len(), slopes + 1, |i, j| {
+            if j < slopes { x[(self.nodes[i], j)] } else { self.sites[i].value }
+        })
     }
 }

@@ -35,12 +35,16 @@ impl Features {
     pub fn new(field: &Field, options: &AutoOptions) -> Result<Self, Error> {
         let nodes = field.node_count();
         check::count("the number of covariates", options.covariates.len(), 0, MOST_COVARIATES)?;
-        let mut past = options.history.as_ref().map(|history| Past::new(history, field, &options.covariates)).transpose()?;
+        let mut past = options
+            .history
+            .as_ref()
+            .map(|history| Past::new(history, field, &options.covariates))
+            .transpose()?;
         let mut features = Self {
             columns: Mat::ones(nodes, 1),
             axes: vec![PATTERNS],
             groups: Vec::new(),
-first_covariate_axis: 0,
+            first_covariate_axis: 0,
             level_variance: past.as_ref().map_or(10.0, |past| past.level_variance),
             effects: Vec::new(),
             past: None,
@@ -65,9 +69,12 @@ first_covariate_axis: 0,
             let ranks = standardised(ranks(&covariate.values)).0;
             let (first, overlap) = (features.axes.len(), dot(&linear, &ranks) / nodes as f64);
             let unit = past.as_ref().map_or(1.0, |past| past.typical_spread) / deviation;
-            features.effects.push(Effect { name: covariate.name.clone(), terms: [(first, unit), (first + 1, overlap * unit)] });
+            features.effects.push(Effect {
+                name: covariate.name.clone(),
+                terms: [(first, unit), (first + 1, overlap * unit)],
+            });
             features.add(Axis::group(-3.0, 2.0), [linear]);
-features.add(Axis::group(-1.0, 2.0), [ranks]);
+            features.add(Axis::group(-1.0, 2.0), [ranks]);
         }
         if let Some(past) = &past {
             for mut column in features.columns.col_iter_mut() {
@@ -117,6 +124,8 @@ fn standardised(mut values: Vec<f64>) -> (Vec<f64>, f64) {
 fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
-    let rank = |&value: &f64| sorted.partition_point(|&v| v < value) + sorted.partition_point(|&v| v <= value);
+    let rank = |&value: &f64| {
+        sorted.partition_point(|&v| v < value) + sorted.partition_point(|&v| v <= value)
+    };
     values.iter().map(|value| rank(value) as f64).collect()
 }

@@ -89,7 +89,13 @@ impl Lattice {
             let distance = (f64::from(step) - axis.centre).abs() / axis.width;
             if distance < 2.0 { 0.5 * distance * distance } else { 2.0 * distance - 2.0 }
         };
-        -self.0.iter().zip(&hypothesis.0).filter(|(axis, _)| axis.least < axis.most).map(penalty).sum::<f64>()
+        -self
+            .0
+            .iter()
+            .zip(&hypothesis.0)
+            .filter(|(axis, _)| axis.least < axis.most)
+            .map(penalty)
+            .sum::<f64>()
     }
 
     /// The hypothesis reached by `(axis, change)` moves, if it is on the lattice.
@@ -104,7 +110,8 @@ impl Lattice {
     /// One step along each axis.
     pub fn beside(&self, from: Hypothesis) -> impl Iterator<Item = Hypothesis> {
         let free = (0..AXES).filter(|&axis| self.0[axis].least < self.0[axis].most);
-        free.flat_map(|axis| [(axis, -1), (axis, 1)]).filter_map(move |step| self.moved(from, &[step]))
+        free.flat_map(|axis| [(axis, -1), (axis, 1)])
+            .filter_map(move |step| self.moved(from, &[step]))
     }
 
     /// Steps along the ridges of the evidence, on which no single axis gains: a smoother field goes
@@ -122,6 +129,8 @@ impl Lattice {
             [0, 0, 1, 1],
         ];
         let both_ways = RIDGES.into_iter().flat_map(|ridge| [ridge, ridge.map(|change| -change)]);
-        both_ways.filter_map(move |[a, b, c, d]| self.moved(from, &[(SMOOTHNESS, a), (RANGE, b), (NOISE, c), (LOCAL, d)]))
+        both_ways.filter_map(move |[a, b, c, d]| {
+            self.moved(from, &[(SMOOTHNESS, a), (RANGE, b), (NOISE, c), (LOCAL, d)])
+        })
     }
 }

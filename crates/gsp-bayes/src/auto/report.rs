@@ -37,14 +37,28 @@ impl Auto {
             return Ok(AutoReport { summary: vec![why.into()], ..AutoReport::default() });
         }
         let (data, features, nodes) = (&self.fit.data, &self.features, self.all_nodes());
-        let average = |of: &dyn Fn(&Member) -> f64| self.fit.members.iter().map(|member| member.weight * of(member)).sum::<f64>();
+        let average = |of: &dyn Fn(&Member) -> f64| {
+            self.fit.members.iter().map(|member| member.weight * of(member)).sum::<f64>()
+        };
         let spread = root_mean_square(nodes.iter().map(|&node| features.spread(node)));
         let constant = average(&|member| member.trend.slopes([])[0]);
-        let level = mean(&nodes.iter().map(|&i| data.restore(features, i, constant * features.columns[(i, 0)])).collect::<Vec<_>>());
+        let level = mean(
+            &nodes
+                .iter()
+                .map(|&i| data.restore(features, i, constant * features.columns[(i, 0)]))
+                .collect::<Vec<_>>(),
+        );
         let amplitude = spread * average(&|member| member.trend.amplitude).sqrt();
-        let noise = spread * average(&|member| member.trend.amplitude * member.hypothesis.noise()).sqrt();
-        let share = |member: &Member| member.hypothesis.slope_variance(PATTERNS) / member.hypothesis.total_variance();
-        let slope = |terms: [(usize, f64); 2]| average(&|member| terms.iter().map(|&(j, unit)| unit * member.trend.slopes([])[j]).sum());
+        let noise =
+            spread * average(&|member| member.trend.amplitude * member.hypothesis.noise()).sqrt();
+        let share = |member: &Member| {
+            member.hypothesis.slope_variance(PATTERNS) / member.hypothesis.total_variance()
+        };
+        let slope = |terms: [(usize, f64); 2]| {
+            average(&|member| {
+                terms.iter().map(|&(j, unit)| unit * member.trend.slopes([])[j]).sum()
+            })
+        };
         let mut report = AutoReport {
             summary: vec![self.field.describe(self.fit.best().hypothesis.shape())],
             mean: Some(level),
@@ -52,15 +66,28 @@ impl Auto {
             noise_sd: Some(noise),
             leave_one_out_error: self.leave_one_out_error()?,
             history_share: features.has_history().then(|| average(&share)),
-            slopes: features.effects.iter().map(|effect| (effect.name.clone(), slope(effect.terms))).collect(),
+            slopes: features
+                .effects
+                .iter()
+                .map(|effect| (effect.name.clone(), slope(effect.terms)))
+                .collect(),
             wild_readings: self.wild.clone(),
         };
         let (level, amplitude, noise) = (brief(level), brief(amplitude), brief(noise));
         let words = &mut report.summary;
         words.push(format!("Apart from any trend it varies by about {amplitude} around {level}, and a reading has noise of about {noise}."));
-        words.extend(report.history_share.map(|share| format!("Patterns in the past records account for {:.0}% of the variation.", 100.0 * share)));
-        words.extend(report.slopes.iter().map(|(name, slope)| format!("It changes by {} for each unit of {name}.", brief(*slope))));
-        words.extend(report.leave_one_out_error.map(|error| format!("A node that is left out is predicted to within about {}.", brief(error))));
+        words.extend(report.history_share.map(|share| {
+            format!(
+                "Patterns in the past records account for {:.0}% of the variation.",
+                100.0 * share
+            )
+        }));
+        words.extend(report.slopes.iter().map(|(name, slope)| {
+            format!("It changes by {} for each unit of {name}.", brief(*slope))
+        }));
+        words.extend(report.leave_one_out_error.map(|error| {
+            format!("A node that is left out is predicted to within about {}.", brief(error))
+        }));
         Ok(report)
     }
 
@@ -70,7 +97,13 @@ impl Auto {
             return Ok(None);
         }
         let wild: foldhash::HashSet<usize> = self.wild.iter().map(|wild| wild.node).collect();
-        let residuals = self.left_out(fit)?.into_iter().zip(&fit.data.nodes).filter(|(_, node)| !wild.contains(node));
-        Ok(Some(root_mean_square(residuals.map(|((residual, _), &node)| residual * features.spread(node)))))
+        let residuals = self
+            .left_out(fit)?
+            .into_iter()
+            .zip(&fit.data.nodes)
+            .filter(|(_, node)| !wild.contains(node));
+        Ok(Some(root_mean_square(
+            residuals.map(|((residual, _), &node)| residual * features.spread(node)),
+        )))
     }
 }

@@ -53,7 +53,13 @@ fn lattice(field: &Field, features: &Features, data: &Data) -> Lattice {
 }
 
 /// `near` is where to start instead of the centre: the best for nearly the same data.
-pub(super) fn fit(field: &mut Field, features: &Features, factors: &mut Factors, data: Data, near: Option<Hypothesis>) -> Result<Fit, Error> {
+pub(super) fn fit(
+    field: &mut Field,
+    features: &Features,
+    factors: &mut Factors,
+    data: Data,
+    near: Option<Hypothesis>,
+) -> Result<Fit, Error> {
     let lattice = lattice(field, features, &data);
     // Many readings leave little doubt about the hypothesis, and make each one dear.
     let size = match data.sites.len() {
@@ -65,25 +71,35 @@ pub(super) fn fit(field: &mut Field, features: &Features, factors: &mut Factors,
     let columns = data.columns(features);
     factors.retarget(&data);
 
-    let start = near.filter(|near| data.repeats > 0.0 || near.0[LOCAL] == 0).unwrap_or(lattice.centre());
+    let start =
+        near.filter(|near| data.repeats > 0.0 || near.0[LOCAL] == 0).unwrap_or(lattice.centre());
     let (mut seen, mut surrounded) = (HashSet::from_iter([start]), HashSet::default());
     let (mut best, mut fresh, mut origin) = (Vec::<(i64, Member)>::new(), vec![start], None);
     while !fresh.is_empty() {
-        let trends = factors.evaluate(field, &data, columns.as_ref(), &fresh, |summary, hypothesis| Trend::new(summary, hypothesis, features, &data));
+        let trends =
+            factors.evaluate(field, &data, columns.as_ref(), &fresh, |summary, hypothesis| {
+                Trend::new(summary, hypothesis, features, &data)
+            });
         for (hypothesis, trend) in fresh.drain(..).zip(trends) {
             let Some(trend) = trend else { continue };
             let log_weight = trend.log_evidence + lattice.log_prior(hypothesis);
             let log_weight = log_weight - *origin.get_or_insert(log_weight);
             // Ranked to a millionth, so that rounding does not order equal hypotheses.
-            best.push(((-1e6 * log_weight).round() as i64, Member { hypothesis, weight: log_weight, trend }));
+            best.push((
+                (-1e6 * log_weight).round() as i64,
+                Member { hypothesis, weight: log_weight, trend },
+            ));
         }
         best.sort_by_key(|(rank, member)| (*rank, member.hypothesis));
         let floor = best.first().map_or(0.0, |(_, member)| member.weight - NEGLIGIBLE);
         best.truncate(size.min(best.partition_point(|(_, member)| member.weight > floor)));
         let leader = best.first().map_or(start, |(_, member)| member.hypothesis);
         if informative || best.is_empty() {
-            let mut open = std::iter::once(leader).chain(best.iter().map(|(_, member)| member.hypothesis));
-            while let (true, Some(from)) = (fresh.is_empty(), open.find(|&member| surrounded.insert(member))) {
+            let mut open =
+                std::iter::once(leader).chain(best.iter().map(|(_, member)| member.hypothesis));
+            while let (true, Some(from)) =
+                (fresh.is_empty(), open.find(|&member| surrounded.insert(member)))
+            {
                 fresh.extend(lattice.beside(from).filter(|&next| seen.insert(next)));
             }
             if fresh.is_empty() {

@@ -24,8 +24,11 @@ const MOST_ENTRIES: usize = 32_000_000;
 /// its cube. The draws are the same each time.
 pub(super) fn draw_by_merit(merits: &[f64], size: usize) -> Vec<usize> {
     let (mut stream, top) = (random::stream(5, 0), merits.iter().copied().fold(0.0, f64::max));
-    let wait = |(node, merit): (usize, &f64)| ((stream.random::<f64>() / (merit / top).powi(3)) as f32, node);
-    let mut waits: Vec<_> = merits.iter().enumerate().map(wait).filter(|&(_, node)| merits[node] > 0.0).collect();
+    let wait = |(node, merit): (usize, &f64)| {
+        ((stream.random::<f64>() / (merit / top).powi(3)) as f32, node)
+    };
+    let mut waits: Vec<_> =
+        merits.iter().enumerate().map(wait).filter(|&(_, node)| merits[node] > 0.0).collect();
     if waits.len() > size {
         waits.select_nth_unstable_by(size, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     }
@@ -46,15 +49,34 @@ impl Auto {
             return Ok((hypothesis, data, best.trend.clone()));
         }
         let mut factors = conditioning::Factors::default();
-        let judge = |summary: &_, hypothesis| Trend::new(summary, hypothesis, &self.features, &data);
-        let trend = factors.evaluate(&mut self.field, &data, data.columns(&self.features).as_ref(), &[hypothesis], judge).remove(0);
+        let judge =
+            |summary: &_, hypothesis| Trend::new(summary, hypothesis, &self.features, &data);
+        let trend = factors
+            .evaluate(
+                &mut self.field,
+                &data,
+                data.columns(&self.features).as_ref(),
+                &[hypothesis],
+                judge,
+            )
+            .remove(0);
         Ok((hypothesis, data, trend.ok_or(gsp_core::Error::Numerical("conditioning"))?))
     }
 
-    fn variances_under(&self, hypothesis: Hypothesis, data: &Data, trend: &Trend) -> Result<Vec<f64>, Error> {
-        let (mut means, mut variances) = self.smooth_part(hypothesis, trend, data, &self.all_nodes())?;
+    fn variances_under(
+        &self,
+        hypothesis: Hypothesis,
+        data: &Data,
+        trend: &Trend,
+    ) -> Result<Vec<f64>, Error> {
+        let (mut means, mut variances) =
+            self.smooth_part(hypothesis, trend, data, &self.all_nodes())?;
         self.add_local(hypothesis, data, &mut means, &mut variances);
-        Ok(variances.iter().enumerate().map(|(node, variance)| variance * self.features.spread(node).powi(2)).collect())
+        Ok(variances
+            .iter()
+            .enumerate()
+            .map(|(node, variance)| variance * self.features.spread(node).powi(2))
+            .collect())
     }
 }
 
@@ -71,13 +93,22 @@ impl Planner for Auto {
         self.variances_under(hypothesis, &data, &trend)
     }
 
-    fn shortlist(&mut self, pending: &[usize], costs: &[f64], wanted: usize, only: Option<usize>) -> Result<Shortlist, Error> {
+    fn shortlist(
+        &mut self,
+        pending: &[usize],
+        costs: &[f64],
+        wanted: usize,
+        only: Option<usize>,
+    ) -> Result<Shortlist, Error> {
         let (hypothesis, data, trend) = self.after(pending)?;
         let (nodes, read) = (costs.len(), data.sites.len());
         let (mut outline, mut picks);
         if read <= MOST_EXACT {
             picks = wanted.min(100 + read);
-            outline = self.field.outline((5 * (read + picks) / 2).next_power_of_two().clamp(FEWEST_CANDIDATES, 2048), costs);
+            outline = self.field.outline(
+                (5 * (read + picks) / 2).next_power_of_two().clamp(FEWEST_CANDIDATES, 2048),
+                costs,
+            );
             if let Some(node) = only {
                 self.field.prepare(hypothesis.shape(), &outline.rows[..outline.candidates])?;
                 outline.rows.insert(0, node);
@@ -86,9 +117,24 @@ impl Planner for Auto {
                 outline.candidates = 1;
             }
         } else {
-            let size = (4 * wanted).clamp(FEWEST_CANDIDATES, 1024).min(MOST_ENTRIES / nodes).max(16);
-            let merits = || Ok::<Vec<f64>, Error>(self.variances_under(hypothesis, &data, &trend)?.iter().zip(costs).map(|(variance, cost)| variance.max(f64::MIN_POSITIVE) / cost).collect());
-            outline = everywhere(only.map_or_else(|| merits().map(|merits| draw_by_merit(&merits, size)), |node| Ok(vec![node]))?, nodes);
+            let size =
+                (4 * wanted).clamp(FEWEST_CANDIDATES, 1024).min(MOST_ENTRIES / nodes).max(16);
+            let merits = || {
+                Ok::<Vec<f64>, Error>(
+                    self.variances_under(hypothesis, &data, &trend)?
+                        .iter()
+                        .zip(costs)
+                        .map(|(variance, cost)| variance.max(f64::MIN_POSITIVE) / cost)
+                        .collect(),
+                )
+            };
+            outline = everywhere(
+                only.map_or_else(
+                    || merits().map(|merits| draw_by_merit(&merits, size)),
+                    |node| Ok(vec![node]),
+                )?,
+                nodes,
+            );
             picks = size / 4;
         }
         if only.is_some() {
@@ -100,25 +146,40 @@ impl Planner for Auto {
         }
 
         let columns = data.columns(&self.features);
-        let (mut block, mut carried) = self.condition(hypothesis, &data)?.covariance(&rows, candidates, columns.as_ref())?;
+        let (mut block, mut carried) =
+            self.condition(hypothesis, &data)?.covariance(&rows, candidates, columns.as_ref())?;
         let of_trend = trend.whiten(self.not_carried(&mut carried, &rows));
-        dense::add_product(block.as_mut(), 1.0, of_trend.as_ref(), of_trend.subrows(0, candidates).transpose());
+        dense::add_product(
+            block.as_mut(),
+            1.0,
+            of_trend.as_ref(),
+            of_trend.subrows(0, candidates).transpose(),
+        );
         let spreads: Vec<f64> = rows.iter().map(|&node| self.features.spread(node)).collect();
         if self.features.has_history() {
-            faer::zip!(&mut block).for_each_with_index(|i, j, faer::unzip!(entry)| *entry *= spreads[i] * spreads[j]);
+            faer::zip!(&mut block)
+                .for_each_with_index(|i, j, faer::unzip!(entry)| *entry *= spreads[i] * spreads[j]);
         }
         let candidate = |(row, &node): (usize, &usize)| {
             let noise = match data.place_of(node).map(|place| data.sites[place]) {
                 // Another reading of a node averages down its noise, but not what is the node's own.
                 Some(site) => {
-                    let (before, after) = (site.variance(hypothesis), site.read_again().variance(hypothesis));
+                    let (before, after) =
+                        (site.variance(hypothesis), site.read_again().variance(hypothesis));
                     before * after / (before - after).max(f64::EPSILON * before)
                 }
-                None => hypothesis.noise() + local_variance(hypothesis, self.features.unknown_level(node)),
+                None => {
+                    hypothesis.noise()
+                        + local_variance(hypothesis, self.features.unknown_level(node))
+                }
             };
             Candidate { row, noise: noise * spreads[row].powi(2), cost: costs[node] }
         };
-        let pool = Pool::new(block, &weights, rows[..candidates].iter().enumerate().map(candidate).collect());
+        let pool = Pool::new(
+            block,
+            &weights,
+            rows[..candidates].iter().enumerate().map(candidate).collect(),
+        );
         Ok(Shortlist { nodes: rows[..candidates].to_vec(), pool, picks })
     }
 }

@@ -11,7 +11,10 @@ pub(super) fn equivalent(normal: f64, freedom: f64) -> f64 {
 /// The half-width of the central 95%.
 pub(super) fn half_width(freedom: f64) -> f64 {
     const EXACT: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
-    EXACT.get((freedom as usize).saturating_sub(1)).copied().unwrap_or_else(|| equivalent(NORMAL_95, freedom))
+    EXACT
+        .get((freedom as usize).saturating_sub(1))
+        .copied()
+        .unwrap_or_else(|| equivalent(NORMAL_95, freedom))
 }
 
 /// The variance, continued to a finite value where it has none.

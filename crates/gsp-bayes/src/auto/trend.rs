@@ -33,10 +33,17 @@ pub(super) struct Trend {
 }
 
 impl Trend {
-    pub fn new(summary: &Summary, hypothesis: Hypothesis, features: &Features, data: &Data) -> Option<Self> {
+    pub fn new(
+        summary: &Summary,
+        hypothesis: Hypothesis,
+        features: &Features,
+        data: &Data,
+    ) -> Option<Self> {
         let flat = !data.sites.is_empty();
-        let mut roots: Vec<f64> = features.axes.iter().map(|&axis| hypothesis.slope_variance(axis).sqrt()).collect();
-        roots[0] = if flat { 1.0 } else { (features.level_variance * hypothesis.total_variance()).sqrt() };
+        let mut roots: Vec<f64> =
+            features.axes.iter().map(|&axis| hypothesis.slope_variance(axis).sqrt()).collect();
+        roots[0] =
+            if flat { 1.0 } else { (features.level_variance * hypothesis.total_variance()).sqrt() };
         let (slopes, width) = (roots.len(), roots.len() + 1);
         let root = |j: usize| roots.get(j).copied().unwrap_or(1.0);
         // One row at a time: these matrices are too small for a call to a blocked kernel to pay.
@@ -44,7 +51,8 @@ impl Trend {
         let mut misfit = 0.0;
         for i in 0..width {
             for j in 0..=i {
-                let known: f64 = (0..j).map(|k| factor[i * width + k] * factor[j * width + k]).sum();
+                let known: f64 =
+                    (0..j).map(|k| factor[i * width + k] * factor[j * width + k]).sum();
                 let rest = root(i) * root(j) * summary.gram[i * width + j] - known;
                 if j < i {
                     factor[i * width + j] = rest / factor[j * width + j];
@@ -61,7 +69,8 @@ impl Trend {
         log_determinant += data.repeats * hypothesis.noise().ln();
         let mut freedom = summary.terms as f64 + data.repeats - f64::from(u8::from(flat));
         if features.has_history() {
-            (freedom, misfit) = (freedom + PAST_FREEDOM, misfit + PAST_FREEDOM / hypothesis.total_variance());
+            (freedom, misfit) =
+                (freedom + PAST_FREEDOM, misfit + PAST_FREEDOM / hypothesis.total_variance());
             log_determinant += PAST_FREEDOM * hypothesis.total_variance().ln();
         }
         let misfit = misfit.max(f64::MIN_POSITIVE);
@@ -78,7 +87,8 @@ impl Trend {
 
     fn lower(&self) -> MatRef<'_, f64> {
         let slopes = self.roots.len();
-        MatRef::from_row_major_slice(&self.factor, slopes + 1, slopes + 1).submatrix(0, 0, slopes, slopes)
+        MatRef::from_row_major_slice(&self.factor, slopes + 1, slopes + 1)
+            .submatrix(0, 0, slopes, slopes)
     }
 
     /// b, or with standard normal `deviations` times σ, a draw of it.
@@ -93,7 +103,10 @@ impl Trend {
     /// For rows R of features, the matrix whose Gram matrix is R M⁻¹ Rᵀ.
     pub fn whiten(&self, rows: MatRef<f64>) -> Mat<f64> {
         let mut inverse = dense::invert_lower(self.lower());
-        inverse.col_iter_mut().zip(&self.roots).for_each(|(mut column, &root)| column *= faer::Scale(root));
+        inverse
+            .col_iter_mut()
+            .zip(&self.roots)
+            .for_each(|(mut column, &root)| column *= faer::Scale(root));
         dense::times_lower_transposed(rows, inverse.as_ref())
     }
 }

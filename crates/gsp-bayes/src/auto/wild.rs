@@ -55,7 +55,11 @@ struct Verdict {
 }
 
 impl Auto {
-    pub(super) fn fit_plainly(&mut self, readings: &[Reading], near: Option<Hypothesis>) -> Result<Fit, Error> {
+    pub(super) fn fit_plainly(
+        &mut self,
+        readings: &[Reading],
+        near: Option<Hypothesis>,
+    ) -> Result<Fit, Error> {
         self.fit_data(Data::new(&self.features, readings.iter().copied(), &[]), near)
     }
 
@@ -63,16 +67,28 @@ impl Auto {
         search::fit(&mut self.field, &self.features, &mut self.factors, data, near)
     }
 
-    pub(super) fn fit_robustly(&mut self, readings: &[Reading]) -> Result<(Fit, Vec<WildReading>), Error> {
-        let without = |suspect: &[bool]| Vec::from_iter(readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(r, _)| *r));
+    pub(super) fn fit_robustly(
+        &mut self,
+        readings: &[Reading],
+    ) -> Result<(Fit, Vec<WildReading>), Error> {
+        let without = |suspect: &[bool]| {
+            Vec::from_iter(
+                readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(r, _)| *r),
+            )
+        };
         let mut suspect = self.far_from_the_bulk(readings);
         let whole = !suspect.contains(&true);
         let first = self.fit_plainly(&without(&suspect), None)?;
         let (mut fit, mut surprises) = (None, self.surprises(&first, readings, &suspect)?);
         let limit = student::equivalent(SUSPECT, first.best().trend.freedom - 1.0);
-        let more: Vec<bool> = surprises.iter().zip(&suspect).map(|(surprise, &known)| known || surprise.deviations.abs() > limit).collect();
+        let more: Vec<bool> = surprises
+            .iter()
+            .zip(&suspect)
+            .map(|(surprise, &known)| known || surprise.deviations.abs() > limit)
+            .collect();
         // A search from scratch is cheap while readings are few, and then starts free of the suspects' sway.
-        let near = (readings.len() > super::conditioning::MOST_EXACT).then_some(first.best().hypothesis);
+        let near =
+            (readings.len() > super::conditioning::MOST_EXACT).then_some(first.best().hypothesis);
         if more != suspect {
             let second = self.fit_plainly(&without(&more), near)?;
             // Where the others are all equal, as with a rare label, nothing says what is too far.
@@ -81,39 +97,65 @@ impl Auto {
                 fit = Some(second);
             }
         }
-        let Verdict { doubts, wild, confirmed } = self.judge(fit.as_ref().unwrap_or(&first), readings, &suspect, &surprises);
+        let Verdict { doubts, wild, confirmed } =
+            self.judge(fit.as_ref().unwrap_or(&first), readings, &suspect, &surprises);
         if whole && wild.is_empty() && confirmed.is_empty() {
             return Ok((first, wild));
         }
-        let trusted = readings.iter().zip(&doubts).filter(|(_, doubt)| **doubt == 0.0).map(|(reading, _)| *reading);
-        let mut doubted: Vec<_> = readings.iter().copied().zip(doubts.iter().copied()).filter(|(_, doubt)| *doubt > 0.0 && doubt.is_finite()).collect();
+        let trusted = readings
+            .iter()
+            .zip(&doubts)
+            .filter(|(_, doubt)| **doubt == 0.0)
+            .map(|(reading, _)| *reading);
+        let mut doubted: Vec<_> = readings
+            .iter()
+            .copied()
+            .zip(doubts.iter().copied())
+            .filter(|(_, doubt)| *doubt > 0.0 && doubt.is_finite())
+            .collect();
         doubted.sort_by(|a, b| a.1.total_cmp(&b.1));
         let mut data = Data::new(&self.features, trusted, &doubted);
-confirmed.into_iter().for_each(|node| data.confirm(node));
-Ok((self.fit_data(data, near)?, wild))
+        confirmed.into_iter().for_each(|node| data.confirm(node));
+        Ok((self.fit_data(data, near)?, wild))
     }
 
     /// Several gross errors would hide each other from a fit, but not from quantiles.
     fn far_from_the_bulk(&self, readings: &[Reading]) -> Vec<bool> {
-        let anomalies: Vec<f64> = readings.iter().map(|r| r.value - self.features.level(r.node)).collect();
+        let anomalies: Vec<f64> =
+            readings.iter().map(|r| r.value - self.features.level(r.node)).collect();
         let centre = median(&mut anomalies.clone());
-        let distance = |(reading, anomaly): (&Reading, &f64)| (anomaly - centre).abs() / self.features.spread(reading.node);
+        let distance = |(reading, anomaly): (&Reading, &f64)| {
+            (anomaly - centre).abs() / self.features.spread(reading.node)
+        };
         let distances: Vec<f64> = readings.iter().zip(&anomalies).map(distance).collect();
         let bulk = quantile(&mut distances.clone(), 0.7);
-        distances.iter().map(|&distance| readings.len() > 3 && bulk > 0.0 && distance > 12.0 * bulk).collect()
+        distances
+            .iter()
+            .map(|&distance| readings.len() > 3 && bulk > 0.0 && distance > 12.0 * bulk)
+            .collect()
     }
 
     /// For readings in the fit, by leaving each out; for the `absent` ones, by predicting them.
-    fn surprises(&self, fit: &Fit, readings: &[Reading], absent: &[bool]) -> Result<Vec<Surprise>, Error> {
+    fn surprises(
+        &self,
+        fit: &Fit,
+        readings: &[Reading],
+        absent: &[bool],
+    ) -> Result<Vec<Surprise>, Error> {
         let (data, hypothesis, trend) = (&fit.data, fit.best().hypothesis, &fit.best().trend);
         let mut surprises = vec![Surprise::default(); readings.len()];
         if trend.freedom < 2.0 || !(data.varies() || self.features.has_history()) {
             return Ok(surprises);
         }
         let left_out = self.left_out(fit)?;
-        let unread: Vec<usize> = (0..readings.len()).filter(|&k| data.place_of(readings[k].node).is_none()).collect();
+        let unread: Vec<usize> =
+            (0..readings.len()).filter(|&k| data.place_of(readings[k].node).is_none()).collect();
         let nodes: Vec<usize> = unread.iter().map(|&k| readings[k].node).collect();
-        let (means, variances) = if nodes.is_empty() { Default::default() } else { self.smooth_part(hypothesis, trend, data, &nodes)? };
+        let (means, variances) = if nodes.is_empty() {
+            Default::default()
+        } else {
+            self.smooth_part(hypothesis, trend, data, &nodes)?
+        };
 
         let noise = hypothesis.noise();
         for (k, (&reading, surprise)) in readings.iter().zip(&mut surprises).enumerate() {
@@ -122,54 +164,102 @@ Ok((self.fit_data(data, near)?, wild))
             let (mean, variance) = if let Some(place) = data.place_of(reading.node) {
                 let (site, (residual, variance)) = (data.sites[place], left_out[place]);
                 let mean = site.value - residual;
-                let variance = (variance - site.variance(hypothesis)).max(0.0) + site.local_variance(hypothesis);
+                let variance = (variance - site.variance(hypothesis)).max(0.0)
+                    + site.local_variance(hypothesis);
                 let own = if absent[k] { 0.0 } else { 1.0 };
-                let (others, misfit) = (site.count - own, site.count * (site.value - mean) - own * (value - mean));
-                (mean + variance * misfit / (noise + others * variance), variance * noise / (noise + others * variance))
+                let (others, misfit) =
+                    (site.count - own, site.count * (site.value - mean) - own * (value - mean));
+                (
+                    mean + variance * misfit / (noise + others * variance),
+                    variance * noise / (noise + others * variance),
+                )
             } else {
                 let place = unread.partition_point(|&other| other < k);
-                (means[place], variances[place] + local_variance(hypothesis, self.features.unknown_level(reading.node)))
+                (
+                    means[place],
+                    variances[place]
+                        + local_variance(hypothesis, self.features.unknown_level(reading.node)),
+                )
             };
             let (residual, variance) = (value - mean, variance + noise);
             let square = residual * residual / variance;
-            let without_it = (trend.amplitude * trend.freedom - square).max(1e-6 * trend.amplitude) / (trend.freedom - 1.0);
+            let without_it = (trend.amplitude * trend.freedom - square).max(1e-6 * trend.amplitude)
+                / (trend.freedom - 1.0);
             let amplitude = if absent[k] { trend.amplitude } else { without_it };
-            *surprise = Surprise { residual, variance, deviations: residual / (variance * amplitude).sqrt() };
+            *surprise = Surprise {
+                residual,
+                variance,
+                deviations: residual / (variance * amplitude).sqrt(),
+            };
         }
         Ok(surprises)
     }
 
-    fn judge(&self, fit: &Fit, readings: &[Reading], suspect: &[bool], surprises: &[Surprise]) -> Verdict {
-        let trusted = || readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(reading, _)| reading.value);
-        let usual = trusted().fold(f64::INFINITY, f64::min)..=trusted().fold(f64::NEG_INFINITY, f64::max);
+    fn judge(
+        &self,
+        fit: &Fit,
+        readings: &[Reading],
+        suspect: &[bool],
+        surprises: &[Surprise],
+    ) -> Verdict {
+        let trusted = || {
+            readings
+                .iter()
+                .zip(suspect)
+                .filter(|(_, suspect)| !**suspect)
+                .map(|(reading, _)| reading.value)
+        };
+        let usual =
+            trusted().fold(f64::INFINITY, f64::min)..=trusted().fold(f64::NEG_INFINITY, f64::max);
         // A value that occurs elsewhere on the network has the benefit of the doubt.
         let limit = student::equivalent(WILD, fit.best().trend.freedom);
         let limit = |k: usize| if usual.contains(&readings[k].value) { 2.0 * limit } else { limit };
-        let accused: Vec<usize> = (0..readings.len()).filter(|&k| suspect[k] && surprises[k].deviations.abs() > limit(k)).collect();
-        let mut verdict = Verdict { doubts: vec![0.0; readings.len()], wild: Vec::new(), confirmed: Vec::new() };
+        let accused: Vec<usize> = (0..readings.len())
+            .filter(|&k| suspect[k] && surprises[k].deviations.abs() > limit(k))
+            .collect();
+        let mut verdict =
+            Verdict { doubts: vec![0.0; readings.len()], wild: Vec::new(), confirmed: Vec::new() };
         if accused.is_empty() {
             return verdict;
         }
         let mut by_node: Vec<usize> = (0..readings.len()).collect();
         by_node.sort_by_key(|&k| readings[k].node);
-        let at_nodes: Vec<&[usize]> = by_node.chunk_by(|&a, &b| readings[a].node == readings[b].node).collect();
+        let at_nodes: Vec<&[usize]> =
+            by_node.chunk_by(|&a, &b| readings[a].node == readings[b].node).collect();
         let read: Vec<usize> = at_nodes.iter().map(|group| readings[group[0]].node).collect();
-        let nearest = self.field.nearest(&accused.iter().map(|&k| readings[k].node).collect::<Vec<_>>(), &read, (read.len() / 12).clamp(3, MOST_WITNESSES));
+        let nearest = self.field.nearest(
+            &accused.iter().map(|&k| readings[k].node).collect::<Vec<_>>(),
+            &read,
+            (read.len() / 12).clamp(3, MOST_WITNESSES),
+        );
 
         let witnesses = |(&k, nearest): (&usize, Vec<usize>)| {
             let here = read.partition_point(|&other| other < readings[k].node);
-            nearest.into_iter().chain([here]).flat_map(|place| at_nodes[place]).copied().filter(|&other| other != k).collect::<Vec<_>>()
+            nearest
+                .into_iter()
+                .chain([here])
+                .flat_map(|place| at_nodes[place])
+                .copied()
+                .filter(|&other| other != k)
+                .collect::<Vec<_>>()
         };
         let witnesses: Vec<_> = accused.iter().zip(nearest).map(witnesses).collect();
         // One absurd value, to the digit, is a code for a fault and confirms nothing.
-        let is_absurd = |value: f64| (value - usual.start()).abs() > 50.0 * (usual.end() - usual.start());
+        let is_absurd =
+            |value: f64| (value - usual.start()).abs() > 50.0 * (usual.end() - usual.start());
         let share = |k: usize, other: usize| surprises[other].residual / surprises[k].residual;
         let confirms = |k: usize, other: usize| {
-            let is_code = readings[other].value == readings[k].value && is_absurd(readings[k].value);
-            (0.2..=5.0).contains(&share(k, other)) && surprises[other].deviations.abs() > CONFIRMING && !is_code
+            let is_code =
+                readings[other].value == readings[k].value && is_absurd(readings[k].value);
+            (0.2..=5.0).contains(&share(k, other))
+                && surprises[other].deviations.abs() > CONFIRMING
+                && !is_code
         };
         let mut peaks = vec![false; readings.len()];
-        accused.iter().zip(&witnesses).for_each(|(&k, others)| peaks[k] = others.iter().any(|&other| confirms(k, other)));
+        accused
+            .iter()
+            .zip(&witnesses)
+            .for_each(|(&k, others)| peaks[k] = others.iter().any(|&other| confirms(k, other)));
         for (&k, others) in accused.iter().zip(&witnesses) {
             let (Reading { node, value }, own) = (readings[k], surprises[k]);
             // A hot spot vouches for its flanks too.
@@ -177,8 +267,17 @@ Ok((self.fit_data(data, near)?, wild))
                 verdict.confirmed.push(node);
             } else {
                 let weight = welsch_weight(own.deviations, limit(k));
-                verdict.doubts[k] = if weight > 1e-6 { own.variance * (weight.recip() - 1.0) } else { f64::INFINITY };
-                verdict.wild.push(WildReading { node, value, expected: value - own.residual * self.features.spread(node), weight });
+                verdict.doubts[k] = if weight > 1e-6 {
+                    own.variance * (weight.recip() - 1.0)
+                } else {
+                    f64::INFINITY
+                };
+                verdict.wild.push(WildReading {
+                    node,
+                    value,
+                    expected: value - own.residual * self.features.spread(node),
+                    weight,
+                });
             }
         }
         verdict

@@ -73,14 +73,23 @@ pub enum Boundary {
 }
 
 impl PaperReport {
-    pub(super) fn of(posterior: &Posterior, converged: bool, iterations: usize, boundary: Option<Boundary>) -> Self {
+    pub(super) fn of(
+        posterior: &Posterior,
+        converged: bool,
+        iterations: usize,
+        boundary: Option<Boundary>,
+    ) -> Self {
         let (hyperparameters, log_evidence) = (posterior.hyperparameters, posterior.log_evidence());
         Self { hyperparameters, log_evidence, converged, iterations, boundary }
     }
 }
 
 /// `previous` is the result for fewer readings of the same campaign.
-pub(super) fn learn(observed: Arc<Observed>, options: Em, previous: Option<Hyperparameters>) -> Result<(Posterior, PaperReport), Error> {
+pub(super) fn learn(
+    observed: Arc<Observed>,
+    options: Em,
+    previous: Option<Hyperparameters>,
+) -> Result<(Posterior, PaperReport), Error> {
     let space = Space::new(observed);
     if space.observed.tallies.common_value().is_some() {
         let posterior = space.at(space.start(0.2, 0.05))?;
@@ -96,7 +105,8 @@ pub(super) fn learn(observed: Arc<Observed>, options: Em, previous: Option<Hyper
             ([0.01, 0.5].into_iter().flat_map(at_noise).collect(), runs)
         }
     };
-    let mut starts = starts.into_iter().map(|start| space.at(start)).collect::<Result<Vec<_>, _>>()?;
+    let mut starts =
+        starts.into_iter().map(|start| space.at(start)).collect::<Result<Vec<_>, _>>()?;
     if runs < starts.len() {
         starts.sort_by(|a, b| b.log_evidence().total_cmp(&a.log_evidence()));
     }
@@ -104,7 +114,10 @@ pub(super) fn learn(observed: Arc<Observed>, options: Em, previous: Option<Hyper
     let first = runs.next().expect("there is always a start");
     // A later run must win clearly, so that rounding never chooses among equal optima.
     let margin = 10.0 * options.tolerance;
-    Ok(runs.fold(first, |best, run| if run.1.log_evidence > best.1.log_evidence + margin { run } else { best }))
+    Ok(runs.fold(
+        first,
+        |best, run| if run.1.log_evidence > best.1.log_evidence + margin { run } else { best },
+    ))
 }
 
 /// The hyperparameters that make sense for some readings.
@@ -116,7 +129,8 @@ struct Space {
 impl Space {
     fn new(observed: Arc<Observed>) -> Self {
         let tallies = &observed.tallies;
-        let sum = tallies.squares() + tallies.all().iter().map(|t| t.count * t.mean * t.mean).sum::<f64>();
+        let sum = tallies.squares()
+            + tallies.all().iter().map(|t| t.count * t.mean * t.mean).sum::<f64>();
         Self { mean_square: if sum > 0.0 { sum / tallies.total() } else { 1.0 }, observed }
     }
 
@@ -136,21 +150,35 @@ impl Space {
     /// square put down to noise.
     fn start(&self, cutoff: f64, noise: f64) -> Hyperparameters {
         let below = if cutoff == 0.0 { 0.01 } else { 1.0 };
-        let shape = Hyperparameters { alpha: 1.0, gamma: (below * self.roughness_at(cutoff)).recip(), beta: 1.0 };
-        let alpha = mean(&self.observed.prior.variances(shape)) / ((1.0 - noise) * self.mean_square);
-        Hyperparameters { alpha, gamma: alpha * shape.gamma, beta: (noise * self.mean_square).recip() }
+        let shape = Hyperparameters {
+            alpha: 1.0,
+            gamma: (below * self.roughness_at(cutoff)).recip(),
+            beta: 1.0,
+        };
+        let alpha =
+            mean(&self.observed.prior.variances(shape)) / ((1.0 - noise) * self.mean_square);
+        Hyperparameters {
+            alpha,
+            gamma: alpha * shape.gamma,
+            beta: (noise * self.mean_square).recip(),
+        }
     }
 
     /// Near a boundary the evidence is flat, and EM would not leave it for new readings.
     fn pulled_in(&self, previous: Hyperparameters) -> Hyperparameters {
-        let shrink = (100.0 * mean(&self.observed.prior.variances(previous)) / self.mean_square).min(1.0);
+        let shrink =
+            (100.0 * mean(&self.observed.prior.variances(previous)) / self.mean_square).min(1.0);
         let (alpha, gamma) = (previous.alpha * shrink, previous.gamma * shrink);
-        let gamma = gamma.clamp(0.3 * alpha / self.roughness_at(1.0), 1e4 * alpha / self.roughness_at(0.0));
+        let gamma =
+            gamma.clamp(0.3 * alpha / self.roughness_at(1.0), 1e4 * alpha / self.roughness_at(0.0));
         let rough = Hyperparameters { alpha, gamma, ..previous };
         let variances = self.observed.prior.variances(rough);
         let varying = mean(&variances[1.min(variances.len() - 1)..]);
         let repeats = self.observed.tallies.squares() > 0.0;
-        Hyperparameters { beta: if repeats { previous.beta } else { previous.beta.min(300.0 / varying) }, ..rough }
+        Hyperparameters {
+            beta: if repeats { previous.beta } else { previous.beta.min(300.0 / varying) },
+            ..rough
+        }
     }
 
     /// Keeps A far enough from singular to be factored.
@@ -193,7 +221,8 @@ impl Space {
 
 fn boundary(posterior: &Posterior) -> Option<Boundary> {
     let tallies = &posterior.observed.tallies;
-    let fitted: f64 = posterior.seen().iter().zip(&posterior.prior_variances).map(|(seen, k)| seen * k).sum();
+    let fitted: f64 =
+        posterior.seen().iter().zip(&posterior.prior_variances).map(|(seen, k)| seen * k).sum();
     if fitted < 1e-2 {
         Some(Boundary::NoSignal)
     } else if tallies.squares() == 0.0 && fitted > tallies.all().len() as f64 - 1e-2 {

@@ -40,7 +40,8 @@ pub(crate) struct Paper {
 impl Paper {
     pub fn new(graph: &Graph, options: PaperOptions) -> Result<Self, Error> {
         options.em.check()?;
-        let (posterior, report) = solve(&Prior::new(graph, options.order)?, options, &Tallies::default(), None)?;
+        let (posterior, report) =
+            solve(&Prior::new(graph, options.order)?, options, &Tallies::default(), None)?;
         Ok(Self { options, posterior, report, fitted: (0, None) })
     }
 
@@ -52,8 +53,14 @@ impl Paper {
         self.fit_from(tallies, readings, previous)
     }
 
-    pub fn fit_from(&mut self, tallies: &Tallies, readings: usize, previous: Option<Hyperparameters>) -> Result<(), Error> {
-        (self.posterior, self.report) = solve(&self.posterior.observed.prior, self.options, tallies, previous)?;
+    pub fn fit_from(
+        &mut self,
+        tallies: &Tallies,
+        readings: usize,
+        previous: Option<Hyperparameters>,
+    ) -> Result<(), Error> {
+        (self.posterior, self.report) =
+            solve(&self.posterior.observed.prior, self.options, tallies, previous)?;
         self.fitted = (readings, previous);
         Ok(())
     }
@@ -71,11 +78,15 @@ impl Paper {
     }
 
     pub fn estimate(&self) -> Estimate {
-        let (variances, noise) = (self.posterior.variances(), self.posterior.hyperparameters.beta.recip());
+        let (variances, noise) =
+            (self.posterior.variances(), self.posterior.hyperparameters.beta.recip());
         Estimate {
             mean: self.posterior.mean(),
             sd: variances.iter().map(|variance| variance.sqrt()).collect(),
-            half_widths: variances.iter().map(|variance| NORMAL_95 * (variance + noise).sqrt()).collect(),
+            half_widths: variances
+                .iter()
+                .map(|variance| NORMAL_95 * (variance + noise).sqrt())
+                .collect(),
         }
     }
 
@@ -85,11 +96,20 @@ impl Paper {
         }
         let mut tallies = self.posterior.observed.tallies.clone();
         pending.iter().for_each(|&node| tallies.add(Reading { node, value: 0.0 }));
-        Posterior::new(self.posterior.observed.prior.observe(&tallies), self.posterior.hyperparameters).map(Cow::Owned)
+        Posterior::new(
+            self.posterior.observed.prior.observe(&tallies),
+            self.posterior.hyperparameters,
+        )
+        .map(Cow::Owned)
     }
 }
 
-fn solve(prior: &Prior, options: PaperOptions, tallies: &Tallies, previous: Option<Hyperparameters>) -> Result<(Posterior, PaperReport), Error> {
+fn solve(
+    prior: &Prior,
+    options: PaperOptions,
+    tallies: &Tallies,
+    previous: Option<Hyperparameters>,
+) -> Result<(Posterior, PaperReport), Error> {
     let observed = prior.observe(tallies);
     let Some(fixed) = options.fixed else { return em::learn(observed, options.em, previous) };
     let posterior = Posterior::new(observed, fixed)?;
@@ -102,10 +122,18 @@ impl Planner for Paper {
         Ok(self.after(pending)?.variances().to_vec())
     }
 
-    fn shortlist(&mut self, pending: &[usize], costs: &[f64], _: usize, _: Option<usize>) -> Result<Shortlist, Error> {
+    fn shortlist(
+        &mut self,
+        pending: &[usize],
+        costs: &[f64],
+        _: usize,
+        _: Option<usize>,
+    ) -> Result<Shortlist, Error> {
         let noise = self.posterior.hyperparameters.beta.recip();
-        let candidates = costs.iter().enumerate().map(|(row, &cost)| Candidate { row, noise, cost }).collect();
-        let pool = Pool::new(self.after(pending)?.covariance(), &vec![1.0; costs.len()], candidates);
+        let candidates =
+            costs.iter().enumerate().map(|(row, &cost)| Candidate { row, noise, cost }).collect();
+        let pool =
+            Pool::new(self.after(pending)?.covariance(), &vec![1.0; costs.len()], candidates);
         Ok(Shortlist { nodes: (0..costs.len()).collect(), pool, picks: usize::MAX })
     }
 }

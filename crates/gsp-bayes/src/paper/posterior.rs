@@ -56,11 +56,16 @@ pub struct Posterior {
 }
 
 impl Posterior {
-    pub(super) fn new(observed: Arc<Observed>, hyperparameters: Hyperparameters) -> Result<Self, Error> {
+    pub(super) fn new(
+        observed: Arc<Observed>,
+        hyperparameters: Hyperparameters,
+    ) -> Result<Self, Error> {
         let (read, beta) = (observed.tallies.all(), hyperparameters.beta);
         let prior_variances = observed.prior.variances(hyperparameters);
         let noise: Vec<f64> = read.iter().map(|tally| (beta * tally.count).recip()).collect();
-        let mut among_read = dense::gram(scale_rows(&observed.basis, prior_variances.iter().map(|k| k.sqrt())).transpose());
+        let mut among_read = dense::gram(
+            scale_rows(&observed.basis, prior_variances.iter().map(|k| k.sqrt())).transpose(),
+        );
         noise.iter().enumerate().for_each(|(i, noise)| among_read[(i, i)] += noise);
         let failed = gsp_core::Error::Numerical("conditioning with these hyperparameters");
         let factor = Cholesky::new(among_read).ok_or(failed.clone())?;
@@ -71,14 +76,26 @@ impl Posterior {
         // The density of the means, times that of the readings about them.
         let total = observed.tallies.total();
         let of_means = factor.log_determinant() + dot(&means, &weights);
-        let about_means = beta * observed.tallies.squares() - (total - read.len() as f64) * beta.ln()
+        let about_means = beta * observed.tallies.squares()
+            - (total - read.len() as f64) * beta.ln()
             + read.iter().map(|tally| tally.count.ln()).sum::<f64>();
         let log_evidence = -0.5 * (of_means + about_means + total * TAU.ln());
         if !log_evidence.is_finite() {
             return Err(failed.into());
         }
         let (whitened, variances) = Default::default();
-        Ok(Self { observed, hyperparameters, prior_variances, noise, factor, weights, pull, log_evidence, whitened, variances })
+        Ok(Self {
+            observed,
+            hyperparameters,
+            prior_variances,
+            noise,
+            factor,
+            weights,
+            pull,
+            log_evidence,
+            whitened,
+            variances,
+        })
     }
 
     /// The hyperparameters conditioned on.
@@ -93,7 +110,8 @@ impl Posterior {
 
     /// The mean (14).
     pub fn mean(&self) -> Vec<f64> {
-        let coefficients: Vec<f64> = self.pull.iter().zip(&self.prior_variances).map(|(b, k)| b * k).collect();
+        let coefficients: Vec<f64> =
+            self.pull.iter().zip(&self.prior_variances).map(|(b, k)| b * k).collect();
         dense::apply(self.vectors(), &coefficients)
     }
 
@@ -108,10 +126,21 @@ impl Posterior {
             // At a node read precisely, D − D A⁻¹ D does not cancel as K − K A⁻¹ K does.
             let inverse = dense::invert_lower(self.factor.lower());
             let precise = |(i, (tally, &noise)): (usize, (&crate::tally::Tally, &f64))| {
-                (noise < variances[tally.node]).then(|| (tally.node, noise * (1.0 - noise * inverse.col(i).squared_norm_l2())))
+                (noise < variances[tally.node])
+                    .then(|| (tally.node, noise * (1.0 - noise * inverse.col(i).squared_norm_l2())))
             };
-            let known: Vec<_> = self.observed.tallies.all().iter().zip(&self.noise).enumerate().filter_map(precise).collect();
-            for (variance, explained) in variances.iter_mut().zip(dense::row_squares(&self.explained())) {
+            let known: Vec<_> = self
+                .observed
+                .tallies
+                .all()
+                .iter()
+                .zip(&self.noise)
+                .enumerate()
+                .filter_map(precise)
+                .collect();
+            for (variance, explained) in
+                variances.iter_mut().zip(dense::row_squares(&self.explained()))
+            {
                 *variance = (*variance - explained).max(f64::EPSILON * *variance);
             }
             known.into_iter().for_each(|(node, variance)| variances[node] = variance.max(0.0));
@@ -123,7 +152,10 @@ impl Posterior {
     pub fn predictive(&self, node: usize) -> Result<(f64, f64), Error> {
         check::node(node, self.pull.len())?;
         let term = |j: usize| self.vectors()[(node, j)] * self.prior_variances[j] * self.pull[j];
-        Ok(((0..self.pull.len()).map(term).sum(), self.variances()[node] + self.hyperparameters.beta.recip()))
+        Ok((
+            (0..self.pull.len()).map(term).sum(),
+            self.variances()[node] + self.hyperparameters.beta.recip(),
+        ))
     }
 
     /// One step of Algorithm 1: the hyperparameters that maximise (16) under this posterior.
@@ -139,7 +171,11 @@ impl Posterior {
         let (alpha, gamma) = m_step::maximise(&self.observed.prior.roughness, energy, roughness);
         let (tallies, beta) = (&self.observed.tallies, self.hyperparameters.beta);
         let misfit = tallies.squares() + (self.misfit() + fitted) / beta; // (20)
-        Hyperparameters { alpha, gamma, beta: if misfit > 0.0 { tallies.total() / misfit } else { beta } }
+        Hyperparameters {
+            alpha,
+            gamma,
+            beta: if misfit > 0.0 { tallies.total() / misfit } else { beta },
+        }
     }
 
     /// β Σ count · (ȳ − μ)² over the nodes read.
@@ -157,7 +193,10 @@ impl Posterior {
         let mut covariance = self.observed.prior.spectrum.matrix(&self.prior_variances);
         dense::add_gram(covariance.as_mut(), -1.0, self.explained().as_ref());
         dense::mirror(covariance.as_mut());
-        covariance.diagonal_mut().column_vector_mut().copy_from(dense::column(self.variances()).col(0));
+        covariance
+            .diagonal_mut()
+            .column_vector_mut()
+            .copy_from(dense::column(self.variances()).col(0));
         covariance
     }
 
@@ -169,7 +208,8 @@ impl Posterior {
             let mut coefficients: Vec<f64> = self.prior_variances.iter().map(&mut draw).collect();
             let drawn = dense::apply(self.observed.basis.transpose(), &coefficients);
             let read = self.observed.tallies.all().iter().zip(drawn).zip(&self.noise);
-            let misfit: Vec<f64> = read.map(|((tally, drawn), noise)| tally.mean - drawn - draw(noise)).collect();
+            let misfit: Vec<f64> =
+                read.map(|((tally, drawn), noise)| tally.mean - drawn - draw(noise)).collect();
             let pull = dense::apply(self.observed.basis.as_ref(), &self.factor.solve(&misfit));
             (0..pull.len()).for_each(|j| coefficients[j] += self.prior_variances[j] * pull[j]);
             dense::apply(self.vectors(), &coefficients)
@@ -187,14 +227,21 @@ impl Posterior {
 
     /// The matrix whose Gram matrix is K_·S A⁻¹ K_S·.
     fn explained(&self) -> Mat<f64> {
-        dense::product(self.vectors(), scale_rows(self.whitened(), self.prior_variances.iter().copied()).as_ref())
+        dense::product(
+            self.vectors(),
+            scale_rows(self.whitened(), self.prior_variances.iter().copied()).as_ref(),
+        )
     }
 }
 
 fn scale_rows(matrix: &Mat<f64>, factors: impl Iterator<Item = f64>) -> Mat<f64> {
     let (mut scaled, factors) = (matrix.clone(), factors.collect::<Vec<_>>());
     for j in 0..scaled.ncols() {
-        scaled.col_as_slice_mut(j).iter_mut().zip(&factors).for_each(|(entry, factor)| *entry *= factor);
+        scaled
+            .col_as_slice_mut(j)
+            .iter_mut()
+            .zip(&factors)
+            .for_each(|(entry, factor)| *entry *= factor);
     }
     scaled
 }

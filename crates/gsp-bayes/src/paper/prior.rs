@@ -19,7 +19,11 @@ pub struct Hyperparameters {
 
 impl Hyperparameters {
     /// From α > 0, γ ≥ 0 and β > 0.
-    pub fn new(energy_precision: f64, roughness_precision: f64, noise_precision: f64) -> Result<Self, Error> {
+    pub fn new(
+        energy_precision: f64,
+        roughness_precision: f64,
+        noise_precision: f64,
+    ) -> Result<Self, Error> {
         check::positive("alpha", energy_precision)?;
         check::non_negative("gamma", roughness_precision)?;
         check::positive("beta", noise_precision)?;
@@ -27,7 +31,12 @@ impl Hyperparameters {
     }
 
     /// From the Butterworth response (2): α = 1 / g² and γ = α / λc²ⁿ.
-    pub fn from_response(gain: f64, cutoff: f64, order: f64, noise_precision: f64) -> Result<Self, Error> {
+    pub fn from_response(
+        gain: f64,
+        cutoff: f64,
+        order: f64,
+        noise_precision: f64,
+    ) -> Result<Self, Error> {
         check::positive("the gain", gain)?;
         check::positive("the cut-off", cutoff)?;
         check::positive("the order", order)?;
@@ -91,19 +100,34 @@ impl Prior {
     pub fn new(graph: &Graph, order: f64) -> Result<Self, Error> {
         check::positive("the order", order)?;
         let spectrum = Spectrum::new(graph, Laplacian::Combinatorial)?;
-        let roughness: Arc<[f64]> = spectrum.frequencies().iter().map(|at| at.powf(2.0 * order)).collect();
-        let representable = graph.edge_count() == 0 || (1e-150..1e150).contains(&roughness[roughness.len() - 1]);
-        check::that(representable, "the order", order, "small enough for the largest eigenvalue to the power 2n to lie between 1e-150 and 1e150")?;
+        let roughness: Arc<[f64]> =
+            spectrum.frequencies().iter().map(|at| at.powf(2.0 * order)).collect();
+        let representable =
+            graph.edge_count() == 0 || (1e-150..1e150).contains(&roughness[roughness.len() - 1]);
+        check::that(
+            representable,
+            "the order",
+            order,
+            "small enough for the largest eigenvalue to the power 2n to lie between 1e-150 and 1e150",
+        )?;
         Ok(Self { spectrum, roughness })
     }
 
     /// The posterior under given hyperparameters.
-    pub fn posterior(&self, readings: &[Reading], hyperparameters: Hyperparameters) -> Result<Posterior, Error> {
+    pub fn posterior(
+        &self,
+        readings: &[Reading],
+        hyperparameters: Hyperparameters,
+    ) -> Result<Posterior, Error> {
         Posterior::new(self.observe(&self.tally(readings)?), hyperparameters)
     }
 
     /// Algorithm 1: the posterior under the hyperparameters that EM finds.
-    pub fn learn(&self, readings: &[Reading], options: Em) -> Result<(Posterior, PaperReport), Error> {
+    pub fn learn(
+        &self,
+        readings: &[Reading],
+        options: Em,
+    ) -> Result<(Posterior, PaperReport), Error> {
         options.check()?;
         em::learn(self.observe(&self.tally(readings)?), options, None)
     }
@@ -117,7 +141,10 @@ impl Prior {
     }
 
     /// The prior variance of each Fourier coefficient.
-    pub(super) fn variances(&self, Hyperparameters { alpha, gamma, .. }: Hyperparameters) -> Vec<f64> {
+    pub(super) fn variances(
+        &self,
+        Hyperparameters { alpha, gamma, .. }: Hyperparameters,
+    ) -> Vec<f64> {
         self.roughness.iter().map(|roughness| (alpha + gamma * roughness).recip()).collect()
     }
 }

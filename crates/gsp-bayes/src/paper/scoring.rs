@@ -28,19 +28,27 @@ pub(super) fn step(posterior: &Posterior, radius: f64) -> (Hyperparameters, f64)
 
     let of_prior = dense::product(observed.basis.transpose(), shifts.as_ref());
     let of_noise = |i: usize| -posterior.noise[i] * posterior.weights[i];
-    let mut u = Mat::from_fn(of_prior.nrows(), 3, |i, a| if a < 2 { of_prior[(i, a)] } else { of_noise(i) });
+    let mut u =
+        Mat::from_fn(
+            of_prior.nrows(),
+            3,
+            |i, a| if a < 2 { of_prior[(i, a)] } else { of_noise(i) },
+        );
     dense::forward(posterior.factor.lower(), u.as_mut());
     let mut curvature = dense::gram(u.transpose()) * faer::Scale(0.5);
     curvature[(2, 2)] += 0.5 * scatter;
 
     // Coordinate ascent in the box. The damping stills directions that the readings do not see.
     let mut moves = [0.0; 3];
-    let slope = |moves: &[f64; 3], a: usize| gradient[a] - (0..3).map(|b| curvature[(a, b)] * moves[b]).sum::<f64>();
+    let slope = |moves: &[f64; 3], a: usize| {
+        gradient[a] - (0..3).map(|b| curvature[(a, b)] * moves[b]).sum::<f64>()
+    };
     for a in (0..3).cycle().take(150) {
         let change = (slope(&moves, a) - 1e-6 * moves[a]) / (curvature[(a, a)] + 1e-6);
         moves[a] = (moves[a] + change).clamp(-radius, radius);
     }
     let promised = (0..3).map(|a| 0.5 * moves[a] * (gradient[a] + slope(&moves, a))).sum();
-    let [alpha, gamma, beta] = [alpha * moves[0].exp(), gamma * moves[1].exp(), beta * moves[2].exp()];
+    let [alpha, gamma, beta] =
+        [alpha * moves[0].exp(), gamma * moves[1].exp(), beta * moves[2].exp()];
     (Hyperparameters { alpha, gamma, beta }, promised)
 }

@@ -13,7 +13,9 @@ use std::path::PathBuf;
 /// Prints readings,id,rmse as each reading is taken. The picks are those of `next`; only rmse sees
 /// the values that were not read.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gsp backtest --nodes data/us_daily_2025/nodes.csv --signal data/us_daily_2025/signals.csv --column winter_mean --budget 30")]
+#[command(
+    after_help = "Example:\n  gsp backtest --nodes data/us_daily_2025/nodes.csv --signal data/us_daily_2025/signals.csv --column winter_mean --budget 30"
+)]
 pub struct Arguments {
     /// The true value at every node: a table with an id column
     #[arg(long, value_name = "FILE", required = true)]
@@ -33,30 +35,39 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { signal, column, budget, common, model, picking }: &Arguments) -> Result<()> {
-    let loaded = common.load(&model.columns(picking), &[signal, &model.history, &picking.exclude], &[&model.report])?;
-    let truth = gsp_io::read_signal(&signal.clone().unwrap_or_default(), loaded.names(), column.as_deref())?;
+    let loaded = common.load(
+        &model.columns(picking),
+        &[signal, &model.history, &picking.exclude],
+        &[&model.report],
+    )?;
+    let truth = gsp_io::read_signal(
+        &signal.clone().unwrap_or_default(),
+        loaded.names(),
+        column.as_deref(),
+    )?;
     let mut campaign = model.campaign(&loaded, picking, common.seed)?;
-    let (steps, names) = (campaign.replay(&truth, *budget).map_err(model::with_advice)?, loaded.names());
+    let (steps, names) =
+        (campaign.replay(&truth, *budget).map_err(model::with_advice)?, loaded.names());
 
-    let (mut table, mut curve) = (TableWriter::new(Output::standard(), ["readings", "id", "rmse"])?, Vec::new());
+    let (mut table, mut curve) =
+        (TableWriter::new(Output::standard(), ["readings", "id", "rmse"])?, Vec::new());
     let progress = console::progress("readings", Some(*budget));
-    // Within the pool, the many short parallel jobs need not wake a sleeping caller.
-    rayon::scope(|_| {
-        for (step, count) in steps.zip(1u32..) {
-            let step = step?;
-            table.row([&count.to_string(), names.name(step.node)], [step.rmse])?;
-            progress.suspend(|| table.flush())?;
-            progress.inc(1);
-            curve.push((f64::from(count), step.rmse));
-        }
-        anyhow::Ok(table.finish()?)
-    })?;
+
+    for (step, count) in steps.zip(1u32..) {
+        let step = step?;
+        table.row([&count.to_string(), names.name(step.node)], [step.rmse])?;
+        progress.suspend(|| table.flush())?;
+        progress.inc(1);
+        curve.push((f64::from(count), step.rmse));
+    }
     drop(progress);
+    table.finish()?;
 
     model.account_for(&mut campaign, &loaded)?;
     loaded.plot(|| {
         let estimate = campaign.estimate()?;
-        let chart = Chart::new("Error as readings come in", "Readings", "Root mean square error").with(Series::line("", curve));
+        let chart = Chart::new("Error as readings come in", "Readings", "Root mean square error")
+            .with(Series::line("", curve));
         Ok(vec![chart.into(), super::estimate::maps(&loaded, &campaign, &estimate)?.remove(0)])
     })
 }

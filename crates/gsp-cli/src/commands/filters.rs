@@ -2,7 +2,10 @@
 
 use anyhow::{Result, bail};
 use gsp_core::{Graph, Laplacian, Reading, Spectrum};
-use gsp_robust::{AdaptiveOptions, AdaptiveSampling, Filter, FilterOptions, Loss, Rule, Start, Thresholding, Tracker};
+use gsp_robust::{
+    AdaptiveOptions, AdaptiveSampling, Filter, FilterOptions, Loss, Rule, Start, Thresholding,
+    Tracker,
+};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum FilterName {
@@ -89,9 +92,20 @@ impl FilterFlags {
             ("thresholding", self.thresholding.is_some(), &[Ags]),
             ("start", self.start.is_some(), &[Welsch, Lms, Lmp, Nlms, Rls, Ags]),
         ];
-        let name = |filter: &FilterName| clap::ValueEnum::to_possible_value(filter).map_or(String::new(), |value| value.get_name().into());
-        match own.iter().chain(others).find(|(_, given, takers)| *given && !takers.contains(&self.filter)) {
-            Some((flag, _, takers)) => bail!("--{flag} does not apply to --filter {}; it goes with {}", name(&self.filter), takers.iter().map(name).collect::<Vec<_>>().join(", ")),
+        let name = |filter: &FilterName| {
+            clap::ValueEnum::to_possible_value(filter)
+                .map_or(String::new(), |value| value.get_name().into())
+        };
+        match own
+            .iter()
+            .chain(others)
+            .find(|(_, given, takers)| *given && !takers.contains(&self.filter))
+        {
+            Some((flag, _, takers)) => bail!(
+                "--{flag} does not apply to --filter {}; it goes with {}",
+                name(&self.filter),
+                takers.iter().map(name).collect::<Vec<_>>().join(", ")
+            ),
             None => Ok(()),
         }
     }
@@ -104,7 +118,10 @@ impl FilterFlags {
             (.., FilterName::Welsch | FilterName::Ags) => Loss::default(),
             _ => Loss::SQUARED,
         };
-        let (step, start) = (self.step, if let Some(StartName::Zero) = self.start { Start::Zero } else { Start::FirstFrame });
+        let (step, start) = (
+            self.step,
+            if let Some(StartName::Zero) = self.start { Start::Zero } else { Start::FirstFrame },
+        );
         let rule = match self.filter {
             FilterName::Auto => return Ok(Follower::Tracker(Box::new(Tracker::new(graph)?))),
             FilterName::Ags => {
@@ -113,18 +130,31 @@ impl FilterFlags {
                     Some(ThresholdingName::Garrote) => Thresholding::Garrote,
                     Some(ThresholdingName::Hard) | None => Thresholding::Hard,
                 };
-                let options = AdaptiveOptions { loss, step, threshold: self.threshold, thresholding, start };
-                return Ok(Follower::Adaptive(Box::new(AdaptiveSampling::new(&Spectrum::new(graph, Laplacian::Combinatorial)?, options)?)));
+                let options =
+                    AdaptiveOptions { loss, step, threshold: self.threshold, thresholding, start };
+                return Ok(Follower::Adaptive(Box::new(AdaptiveSampling::new(
+                    &Spectrum::new(graph, Laplacian::Combinatorial)?,
+                    options,
+                )?)));
             }
             FilterName::Nlms => Rule::Normalised,
             FilterName::Rls => Rule::Recursive { forgetting: self.forgetting, variances: None },
             FilterName::Welsch | FilterName::Lms | FilterName::Lmp => Rule::Gradient,
         };
-        let band = super::lowest_band(graph, self.bandwidth.unwrap_or_else(|| Filter::default_bandwidth(graph, sensors)))?;
+        let band = super::lowest_band(
+            graph,
+            self.bandwidth.unwrap_or_else(|| Filter::default_bandwidth(graph, sensors)),
+        )?;
         if sensors < band.bandwidth() {
-            crate::console::note(format!("{sensors} sensors cannot see all {} frequencies, so some never move; lower --bandwidth", band.bandwidth()));
+            crate::console::note(format!(
+                "{sensors} sensors cannot see all {} frequencies, so some never move; lower --bandwidth",
+                band.bandwidth()
+            ));
         }
-        Ok(Follower::Band(Box::new(Filter::with_options(band, FilterOptions { loss, rule, step, start })?)))
+        Ok(Follower::Band(Box::new(Filter::with_options(
+            band,
+            FilterOptions { loss, rule, step, start },
+        )?)))
     }
 }
 

@@ -2,15 +2,17 @@
 
 use crate::network::Common;
 use anyhow::Result;
+use gsp_core::Geometry;
 use gsp_core::numeric::brief;
 use gsp_core::numeric::statistics::median;
-use gsp_core::Geometry;
 use gsp_io::{Output, TableWriter};
 use std::path::PathBuf;
 
 /// Describe the graph that the other commands would use
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gsp graph --nodes data/us_daily_2025/nodes.csv --neighbours 5 --plot graph.svg")]
+#[command(
+    after_help = "Example:\n  gsp graph --nodes data/us_daily_2025/nodes.csv --neighbours 5 --plot graph.svg"
+)]
 pub struct Arguments {
     /// Save the edges as source,target,weight
     #[arg(long, value_name = "FILE")]
@@ -24,13 +26,24 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (graph, names) = (loaded.graph()?, loaded.names());
     if let Some(path) = &arguments.write_edges {
         let mut table = TableWriter::new(Output::replacing(path)?, ["source", "target", "weight"])?;
-        graph.edges().try_for_each(|(i, j, weight)| table.row([names.name(i), names.name(j)], [weight]))?;
+        graph
+            .edges()
+            .try_for_each(|(i, j, weight)| table.row([names.name(i), names.name(j)], [weight]))?;
         table.finish()?;
     }
-    loaded.plot(|| Ok(vec![loaded.map("The graph")?.with_edges(graph)?.with_values("Weighted degree", &graph.degrees())?.into()]))?;
+    loaded.plot(|| {
+        Ok(vec![
+            loaded
+                .map("The graph")?
+                .with_edges(graph)?
+                .with_values("Weighted degree", &graph.degrees())?
+                .into(),
+        ])
+    })?;
 
     let sizes = graph.components().sizes();
-    let (largest, isolated) = (sizes.iter().max().unwrap_or(&0), sizes.iter().filter(|&&size| size == 1).count());
+    let (largest, isolated) =
+        (sizes.iter().max().unwrap_or(&0), sizes.iter().filter(|&&size| size == 1).count());
     let positions = match loaded.network.points().map(|points| points.geometry()) {
         Some(Geometry::Geographic) => "latitude and longitude",
         Some(Geometry::Cartesian) => "Cartesian",
@@ -49,5 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn spread(mut values: Vec<f64>) -> String {
     let ends = values.iter().copied().reduce(f64::min).zip(values.iter().copied().reduce(f64::max));
-    ends.map_or("none".into(), |(least, most)| format!("{} to {}, median {}", brief(least), brief(most), brief(median(&mut values))))
+    ends.map_or("none".into(), |(least, most)| {
+        format!("{} to {}, median {}", brief(least), brief(most), brief(median(&mut values)))
+    })
 }

@@ -15,7 +15,9 @@ use gsp_core::{Band, Graph};
 fn lowest_band(graph: &Graph, bandwidth: usize) -> anyhow::Result<Band> {
     let band = console::during("finding the band", || Band::lowest(graph, bandwidth))?;
     if band.splits_eigenspace() {
-        console::note(format!("a bandwidth of {bandwidth} splits a repeated frequency, so the band is one of several that are equally good"));
+        console::note(format!(
+            "a bandwidth of {bandwidth} splits a repeated frequency, so the band is one of several that are equally good"
+        ));
     }
     Ok(band)
 }

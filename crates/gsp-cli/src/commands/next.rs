@@ -13,7 +13,9 @@ use std::path::PathBuf;
 /// Prints id,sd, best first. sd is the deviation of the signal at the node once the picks above it
 /// are read. The error expected now and after each pick goes to standard error.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gsp next --nodes data/us_daily_2025/nodes.csv --readings data/us_daily_2025/readings.csv --count 3")]
+#[command(
+    after_help = "Example:\n  gsp next --nodes data/us_daily_2025/nodes.csv --readings data/us_daily_2025/readings.csv --count 3"
+)]
 pub struct Arguments {
     /// The readings so far, as id,value
     #[arg(long, value_name = "FILE")]
@@ -30,24 +32,47 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { readings, count, common, model, picking }: &Arguments) -> Result<()> {
-    let loaded = common.load(&model.columns(picking), &[readings, &model.history, &picking.exclude], &[&model.report])?;
+    let loaded = common.load(
+        &model.columns(picking),
+        &[readings, &model.history, &picking.exclude],
+        &[&model.report],
+    )?;
     let mut campaign = model.campaign(&loaded, picking, common.seed)?;
     readings.iter().try_for_each(|path| model::tell(&mut campaign, &loaded, path))?;
-    let proposal = console::during("choosing", || campaign.propose(*count)).map_err(model::with_advice)?;
+    let proposal =
+        console::during("choosing", || campaign.propose(*count)).map_err(model::with_advice)?;
     model.account_for(&mut campaign, &loaded)?;
 
     // A long batch shows twenty steps of its way.
-    let steps = proposal.picks.iter().zip(1..).filter(|(_, k): &(_, usize)| k.is_multiple_of(count.div_ceil(20)) || k == count);
+    let steps = proposal
+        .picks
+        .iter()
+        .zip(1..)
+        .filter(|(_, k): &(_, usize)| k.is_multiple_of(count.div_ceil(20)) || k == count);
     if proposal.expected_error.is_finite() {
-        let after: Vec<String> = steps.map(|(pick, k)| format!("{} after {k}", brief(pick.expected_error))).collect();
-        console::note(format!("expected error {} now; {}", brief(proposal.expected_error), after.join(", ")));
+        let after: Vec<String> =
+            steps.map(|(pick, k)| format!("{} after {k}", brief(pick.expected_error))).collect();
+        console::note(format!(
+            "expected error {} now; {}",
+            brief(proposal.expected_error),
+            after.join(", ")
+        ));
     }
     loaded.plot(|| {
         let picks: Vec<usize> = proposal.picks.iter().map(|pick| pick.node).collect();
-        let map = loaded.map("Where to measure next")?.with_values("Standard deviation now", campaign.estimate()?.sd())?;
-        Ok(vec![map.with_marks("read", &model::nodes_read(&campaign))?.with_marks("proposed", &picks)?.into()])
+        let map = loaded
+            .map("Where to measure next")?
+            .with_values("Standard deviation now", campaign.estimate()?.sd())?;
+        Ok(vec![
+            map.with_marks("read", &model::nodes_read(&campaign))?
+                .with_marks("proposed", &picks)?
+                .into(),
+        ])
     })?;
     let mut table = TableWriter::new(Output::standard(), ["id", "sd"])?;
-    proposal.picks.iter().try_for_each(|pick| table.row([loaded.names().name(pick.node)], [pick.sd]))?;
+    proposal
+        .picks
+        .iter()
+        .try_for_each(|pick| table.row([loaded.names().name(pick.node)], [pick.sd]))?;
     Ok(table.finish()?)
 }

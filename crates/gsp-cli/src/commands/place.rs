@@ -25,7 +25,9 @@ enum StrategyName {
 ///
 /// Prints the ids in the order chosen.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gsp place --nodes data/us_daily_2025/nodes.csv --count 20 --bandwidth 10 --plot sensors.svg")]
+#[command(
+    after_help = "Example:\n  gsp place --nodes data/us_daily_2025/nodes.csv --count 20 --bandwidth 10 --plot sensors.svg"
+)]
 pub struct Arguments {
     /// How many new sensors
     #[arg(long, value_name = "K")]
@@ -49,7 +51,9 @@ pub struct Arguments {
     common: Common,
 }
 
-pub fn run(Arguments { count, bandwidth, strategy, share, exclude, keep, common }: &Arguments) -> Result<()> {
+pub fn run(
+    Arguments { count, bandwidth, strategy, share, exclude, keep, common }: &Arguments,
+) -> Result<()> {
     let strategy = match (strategy, share) {
         (StrategyName::Partial, share) => Strategy::Partial { share: share.unwrap_or(0.8) },
         (_, Some(_)) => bail!("--share applies only with --strategy partial"),
@@ -59,16 +63,28 @@ pub fn run(Arguments { count, bandwidth, strategy, share, exclude, keep, common 
         (StrategyName::Random, _) => Strategy::Random,
     };
     let loaded = common.load(&[], &[exclude, keep], &[])?;
-    let (excluded, kept, graph) = (loaded.listed_in(exclude)?, loaded.listed_in(keep)?, loaded.graph()?);
+    let (excluded, kept, graph) =
+        (loaded.listed_in(exclude)?, loaded.listed_in(keep)?, loaded.graph()?);
     let placement = Placement { strategy, excluded, kept, seed: common.seed, noise: None };
     placement.eligible(graph.node_count(), *count)?;
     let sensors = count + placement.kept.len();
     let band = super::lowest_band(graph, bandwidth.unwrap_or(sensors.min(graph.node_count())))?;
     if sensors < band.bandwidth() {
-        console::note(format!("{sensors} sensors cannot see all {} frequencies; add sensors or lower --bandwidth", band.bandwidth()));
+        console::note(format!(
+            "{sensors} sensors cannot see all {} frequencies; add sensors or lower --bandwidth",
+            band.bandwidth()
+        ));
     }
     let chosen = console::during("choosing", || sampling::place(&band, *count, &placement))?;
-    loaded.plot(|| Ok(vec![loaded.map("Sensors")?.with_marks("kept", &placement.kept)?.with_marks("chosen", &chosen)?.into()]))?;
+    loaded.plot(|| {
+        Ok(vec![
+            loaded
+                .map("Sensors")?
+                .with_marks("kept", &placement.kept)?
+                .with_marks("chosen", &chosen)?
+                .into(),
+        ])
+    })?;
     let mut table = TableWriter::new(Output::standard(), ["id"])?;
     chosen.iter().try_for_each(|&node| table.row([loaded.names().name(node)], []))?;
     Ok(table.finish()?)

@@ -19,7 +19,9 @@ const SAVING_INTERVAL: Duration = Duration::from_secs(60);
 /// Prints the stream's layout with every node filled in. Each row is the estimate after that frame,
 /// from past frames alone; rows before the first reading stay empty.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gsp track --nodes data/us_daily_2025/nodes.csv --stream data/us_daily_2025/stream.csv --outliers rejected.csv")]
+#[command(
+    after_help = "Example:\n  gsp track --nodes data/us_daily_2025/nodes.csv --stream data/us_daily_2025/stream.csv --outliers rejected.csv"
+)]
 pub struct Arguments {
     /// A time column, then a column for each node; an empty cell is a missing reading. - is standard input
     #[arg(long, value_name = "FILE", required = true)]
@@ -45,7 +47,9 @@ pub struct Arguments {
     filter: FilterFlags,
 }
 
-pub fn run(Arguments { stream, sd, outliers, wanted, count, state, common, filter }: &Arguments) -> Result<()> {
+pub fn run(
+    Arguments { stream, sd, outliers, wanted, count, state, common, filter }: &Arguments,
+) -> Result<()> {
     let auto = &[FilterName::Auto][..];
     filter.check(&[
         ("sd", sd.is_some(), auto),
@@ -58,45 +62,68 @@ pub fn run(Arguments { stream, sd, outliers, wanted, count, state, common, filte
     let (graph, names) = (loaded.graph()?, loaded.names());
     let count = count.unwrap_or(graph.node_count().div_ceil(10));
     check::count("--count", count, 1, graph.node_count())?;
-    let saved = state.as_deref().map(|path| gsp_io::read_state(path, names, graph)).transpose()?.flatten();
+    let saved =
+        state.as_deref().map(|path| gsp_io::read_state(path, names, graph)).transpose()?.flatten();
     let stream = Stream::open(&stream.clone().unwrap_or_default(), names)?;
     let (mut columns, live) = (stream.nodes(), stream.is_live());
     let mut follower = match saved {
-        Some(saved) => Follower::Tracker(Box::new(Tracker::resume(graph, saved).context("--state")?)),
+        Some(saved) => {
+            Follower::Tracker(Box::new(Tracker::resume(graph, saved).context("--state")?))
+        }
         None => console::during("preparing", || filter.follower(graph, columns.len()))?,
     };
 
     let in_stream = check::mask(&columns, graph.node_count())?;
     columns.extend(loaded.network.listed().iter().filter(|&&node| !in_stream[node]));
-    let header: Vec<&str> = [stream.time_column()].into_iter().chain(columns.iter().map(|&node| names.name(node))).collect();
+    let header: Vec<&str> = [stream.time_column()]
+        .into_iter()
+        .chain(columns.iter().map(|&node| names.name(node)))
+        .collect();
     let open = |path: &Option<PathBuf>, header: &[&str]| {
         let output = |path| if live { Output::growing(path) } else { Output::replacing(path) };
-        path.as_deref().map(|path| TableWriter::new(output(path)?, header.iter().copied())).transpose()
+        path.as_deref()
+            .map(|path| TableWriter::new(output(path)?, header.iter().copied()))
+            .transpose()
     };
-    let mut sides = [open(sd, &header)?, open(outliers, &["time", "id", "reading", "estimate"])?, open(wanted, &["time", "id"])?];
+    let mut sides = [
+        open(sd, &header)?,
+        open(outliers, &["time", "id", "reading", "estimate"])?,
+        open(wanted, &["time", "id"])?,
+    ];
     let mut table = TableWriter::new(Output::standard(), header)?;
     let save = |follower: &Follower| match (state, follower.tracker()) {
         (Some(path), Some(tracker)) => gsp_io::write_state(path, names, graph, tracker.state()),
         _ => Ok(()),
     };
 
-    let progress = (!live && !std::io::stdout().is_terminal()).then(|| console::progress("tracking", None));
+    let progress =
+        (!live && !std::io::stdout().is_terminal()).then(|| console::progress("tracking", None));
     let (mut has_read, mut last_saved, mut estimate) = (false, Instant::now(), None);
     table.flush()?;
     for frame in stream {
         let frame = frame?;
         has_read |= !frame.readings.is_empty();
         estimate = follower.update(&frame.readings, has_read)?;
-        let in_layout = |values: Option<&Vec<f64>>| Vec::from_iter(columns.iter().map(|&node| values.map_or(f64::NAN, |values| values[node])));
-        let (time, tracked, [sd, outliers, wanted]) = (&*frame.time, follower.tracker().and_then(Tracker::estimate), &mut sides);
+        let in_layout = |values: Option<&Vec<f64>>| {
+            Vec::from_iter(
+                columns.iter().map(|&node| values.map_or(f64::NAN, |values| values[node])),
+            )
+        };
+        let (time, tracked, [sd, outliers, wanted]) =
+            (&*frame.time, follower.tracker().and_then(Tracker::estimate), &mut sides);
         if let Some(sd) = sd {
             sd.row([time], in_layout(tracked.map(|tracked| &tracked.sd)))?;
         }
         if let (Some(outliers), Some(tracked)) = (outliers, tracked) {
-            tracked.rejected.iter().try_for_each(|wild| outliers.row([time, names.name(wild.node)], [wild.value, tracked.mean[wild.node]]))?;
+            tracked.rejected.iter().try_for_each(|wild| {
+                outliers.row([time, names.name(wild.node)], [wild.value, tracked.mean[wild.node]])
+            })?;
         }
         if let Some(wanted) = wanted {
-            follower.wanted(count)?.into_iter().try_for_each(|node| wanted.row([time, names.name(node)], []))?;
+            follower
+                .wanted(count)?
+                .into_iter()
+                .try_for_each(|node| wanted.row([time, names.name(node)], []))?;
         }
         table.row([time], in_layout(estimate.as_ref()))?;
         if live {
@@ -111,9 +138,18 @@ pub fn run(Arguments { stream, sd, outliers, wanted, count, state, common, filte
     drop(progress);
     sides.into_iter().flatten().chain([table]).try_for_each(TableWriter::finish)?;
     loaded.plot(|| {
-        let map = |title, label, values: &[f64]| Ok(loaded.map(title)?.with_values(label, values)?.into());
-        let last = map("Estimate after the last frame", "Value", &estimate.unwrap_or_else(|| vec![f64::NAN; graph.node_count()]));
-        let deviations = follower.tracker().and_then(Tracker::estimate).map(|tracked| map("Uncertainty", "Standard deviation", &tracked.sd));
+        let map = |title, label, values: &[f64]| {
+            Ok(loaded.map(title)?.with_values(label, values)?.into())
+        };
+        let last = map(
+            "Estimate after the last frame",
+            "Value",
+            &estimate.unwrap_or_else(|| vec![f64::NAN; graph.node_count()]),
+        );
+        let deviations = follower
+            .tracker()
+            .and_then(Tracker::estimate)
+            .map(|tracked| map("Uncertainty", "Standard deviation", &tracked.sd));
         [last].into_iter().chain(deviations).collect()
     })?;
     // Last of all, so that a run that fails can be repeated from the same state.

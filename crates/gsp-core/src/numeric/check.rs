@@ -7,6 +7,7 @@ const MEMORY_LIMIT: f64 = 8e9;
 /// The largest magnitude of a weight or a reading. Sums of their squares stay finite.
 pub const LARGEST: f64 = 1e100;
 
+#[inline]
 pub fn that(holds: bool, name: &'static str, value: f64, permitted: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::OutOfRange { name, value, permitted: permitted.into() }) }
 }

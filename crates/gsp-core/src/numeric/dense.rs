@@ -53,7 +53,17 @@ pub fn apply(matrix: MatRef<f64>, vector: &[f64]) -> Vec<f64> {
 pub fn add_gram(target: MatMut<f64>, factor: f64, root: MatRef<f64>) {
     let (full, lower) = (BlockStructure::Rectangular, BlockStructure::TriangularLower);
     let threads = threads_for(volume(root.nrows(), root.ncols(), root.nrows()) / 2.0);
-    triangular::matmul(target, lower, Accum::Add, root, full, root.transpose(), full, factor, threads);
+    triangular::matmul(
+        target,
+        lower,
+        Accum::Add,
+        root,
+        full,
+        root.transpose(),
+        full,
+        factor,
+        threads,
+    );
 }
 
 /// `root · rootᵀ`
@@ -120,7 +130,17 @@ pub fn times_lower_transposed(left: MatRef<f64>, lower: MatRef<f64>) -> Mat<f64>
     let (full, upper) = (BlockStructure::Rectangular, BlockStructure::TriangularUpper);
     let mut result = Mat::zeros(left.nrows(), lower.nrows());
     let threads = threads_for(volume(left.nrows(), lower.nrows(), lower.nrows()) / 2.0);
-    triangular::matmul(&mut result, full, Accum::Replace, left, full, lower.transpose(), upper, 1.0, threads);
+    triangular::matmul(
+        &mut result,
+        full,
+        Accum::Replace,
+        left,
+        full,
+        lower.transpose(),
+        upper,
+        1.0,
+        threads,
+    );
     result
 }
 
@@ -176,8 +196,15 @@ pub fn eigen(mut matrix: Mat<f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
     let scratch = evd::self_adjoint_evd_scratch::<f64>(size, wanted, threads, Default::default());
     let mut buffer = MemBuffer::new(scratch);
     let (stack, into) = (MemStack::new(&mut buffer), Some(vectors.as_mut()));
-    evd::self_adjoint_evd(matrix.as_ref(), values.as_mut(), into, threads, stack, Default::default())
-        .map_err(|_| failed)?;
+    evd::self_adjoint_evd(
+        matrix.as_ref(),
+        values.as_mut(),
+        into,
+        threads,
+        stack,
+        Default::default(),
+    )
+    .map_err(|_| failed)?;
     Ok((values.column_vector().iter().map(|value| value * scale).collect(), vectors))
 }
 

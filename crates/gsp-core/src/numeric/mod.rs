@@ -1,13 +1,14 @@
 //! Building blocks that the sibling crates share. Not part of the public API.
 
 pub mod check;
+pub mod columns;
 pub mod dense;
 pub mod random;
 pub mod selection;
 pub mod simd;
 pub mod statistics;
 
-pub use crate::space::KdTree;
+pub use crate::space::{Hit, KdTree};
 
 /// A number in at most four significant digits, for messages.
 pub fn brief(value: f64) -> String {

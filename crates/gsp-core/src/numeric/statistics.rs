@@ -34,7 +34,15 @@ pub fn root_mean_square(values: impl IntoIterator<Item = f64>) -> f64 {
 /// The index of the largest score; among near-ties the first, so that rounding decides nothing.
 /// A score of minus infinity is never chosen.
 pub fn first_best(scores: &[f64]) -> Option<usize> {
-    let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    // Four running maxima, so that each comparison need not wait for the last.
+    let mut maxima = [f64::NEG_INFINITY; 4];
+    for chunk in scores.chunks(4) {
+        maxima
+            .iter_mut()
+            .zip(chunk)
+            .for_each(|(best, &score)| *best = if score > *best { score } else { *best });
+    }
+    let best = maxima.into_iter().fold(f64::NEG_INFINITY, f64::max);
     let enough = if best.is_finite() { best - TIE * best.abs() } else { best };
     scores.iter().position(|&score| score >= enough && score > f64::NEG_INFINITY)
 }

@@ -51,7 +51,13 @@ impl Pattern {
             ..Default::default()
         };
         let view = matrix.as_faer();
-        let symbolic = factorize_symbolic_cholesky(view.symbolic(), Side::Lower, SymmetricOrdering::Amd, options).ok()?;
+        let symbolic = factorize_symbolic_cholesky(
+            view.symbolic(),
+            Side::Lower,
+            SymmetricOrdering::Amd,
+            options,
+        )
+        .ok()?;
         let SymbolicCholeskyRaw::Supernodal(raw) = symbolic.raw() else { return None };
         let span = |starts: &[u32], s: usize| starts[s] as usize..starts[s + 1] as usize;
         let supernode = |s: usize| Supernode {
@@ -60,7 +66,8 @@ impl Pattern {
             values: span(raw.col_ptr_for_val(), s),
         };
         let supernodes: Vec<_> = (0..raw.n_supernodes()).map(supernode).collect();
-        let work = |s: &Supernode| ((s.height() as f64).powi(3) - (s.below.len() as f64).powi(3)) / 6.0;
+        let work =
+            |s: &Supernode| ((s.height() as f64).powi(3) - (s.below.len() as f64).powi(3)) / 6.0;
         let multiplications = supernodes.iter().map(work).sum();
         if raw.len_val() > MOST_ENTRIES || multiplications > 3e9 + 3e5 * matrix.size() as f64 {
             return None;
@@ -89,7 +96,15 @@ impl Factor {
         let mut buffer = MemBuffer::new(scratch);
         let (stack, plain) = (MemStack::new(&mut buffer), Default::default());
         symbolic
-            .factorize_numeric_llt(&mut values, matrix.as_faer(), Side::Lower, plain, threads, stack, Default::default())
+            .factorize_numeric_llt(
+                &mut values,
+                matrix.as_faer(),
+                Side::Lower,
+                plain,
+                threads,
+                stack,
+                Default::default(),
+            )
             .map_err(|_| Error::Numerical("a sparse Cholesky factorisation"))?;
         Ok(Self { pattern, values })
     }

@@ -8,9 +8,9 @@
 //! - For x ~ N(0, A⁻¹), (A⁻¹)_ii = 1 / A_ii + Var(x_i − (A x)_i / A_ii). Only the second term is
 //!   sampled, so the estimate is positive and its error a fraction of the truth.
 
+use crate::numeric::dense;
 use crate::numeric::random::{normal, stream};
 use crate::numeric::simd::{LANES, Lanes, subtract_product, vectorized};
-use crate::numeric::dense;
 use crate::{Error, SparseMatrix};
 use faer::Mat;
 use rand::RngExt;
@@ -41,7 +41,9 @@ impl ConjugateGradients {
         let solver = Self { scaled, roots, log_determinant: OnceLock::new() };
         // One trial with a random right-hand side shows that later solves will converge.
         let mut signs = solver.signs::<1>(0);
-        if solver.iterate(&mut signs).len() > MOST_STEPS / 2 || !signs.iter().all(|x| x[0].is_finite()) {
+        if solver.iterate(&mut signs).len() > MOST_STEPS / 2
+            || !signs.iter().all(|x| x[0].is_finite())
+        {
             return Err(Error::Numerical("the iterative solver"));
         }
         Ok(solver)

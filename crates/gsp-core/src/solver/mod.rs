@@ -45,7 +45,12 @@ impl Analysis {
     /// [`Self::is_exact`], it must be a combinatorial Laplacian plus a non-negative diagonal.
     pub fn solver(&self, matrix: SparseMatrix) -> Result<Solver, Error> {
         let (same, entries) = (matrix.pattern_checksum() == self.checksum, matrix.entry_count());
-        check::that(same, "the number of entries", entries as f64, "those of the pattern analysed")?;
+        check::that(
+            same,
+            "the number of entries",
+            entries as f64,
+            "those of the pattern analysed",
+        )?;
         let size = matrix.size();
         let method = match &self.pattern {
             Some(pattern) => Method::Factor(Factor::new(pattern.clone(), &matrix)?),
@@ -65,7 +70,8 @@ fn is_expander(matrix: &SparseMatrix) -> bool {
     }
     let (mut seen, mut widest) = (vec![false; size], 0);
     for start in 0..size {
-        let mut level = Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some(start));
+        let mut level =
+            Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some(start));
         while !level.is_empty() {
             widest = widest.max(level.len());
             let beside = level.iter().flat_map(|&i| matrix.row(i)).map(|(j, _)| j);

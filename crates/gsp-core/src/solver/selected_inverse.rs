@@ -25,12 +25,20 @@ pub(super) fn diagonal(factor: &Factor) -> Vec<f64> {
         gather(pattern, &owners, &inverse, rows, &mut gathered);
         let among_rows = MatRef::from_column_major_slice(&gathered, rows.len(), rows.len());
 
-        let block = MatRef::from_column_major_slice(&factor.values[supernode.values.clone()], height, width);
+        let block = MatRef::from_column_major_slice(
+            &factor.values[supernode.values.clone()],
+            height,
+            width,
+        );
         let (top, below) = block.split_at_row(width);
         let top_inverse = invert_lower(top);
         let y = product(below, top_inverse.as_ref());
 
-        let result = MatMut::from_column_major_slice_mut(&mut inverse[supernode.values.clone()], height, width);
+        let result = MatMut::from_column_major_slice_mut(
+            &mut inverse[supernode.values.clone()],
+            height,
+            width,
+        );
         let (mut own, mut shared) = result.split_at_row_mut(width);
         add_product(shared.rb_mut(), -1.0, among_rows, y.as_ref());
         add_product(own.rb_mut(), 1.0, top_inverse.transpose(), top_inverse.as_ref());
@@ -49,7 +57,8 @@ fn gather(pattern: &Pattern, owners: &[usize], inverse: &[f64], rows: &[u32], in
     let (mut places, mut first) = (vec![0; size], 0);
     while first < size {
         let owner = &pattern.supernodes[owners[rows[first] as usize]];
-        let inside = first + rows[first..].partition_point(|&row| (row as usize) < owner.columns.end);
+        let inside =
+            first + rows[first..].partition_point(|&row| (row as usize) < owner.columns.end);
         (first..inside).for_each(|i| places[i] = rows[i] as usize - owner.columns.start);
         let (below, mut cursor) = (pattern.rows_below(owner), 0);
         for i in inside..size {

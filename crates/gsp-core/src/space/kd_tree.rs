@@ -5,8 +5,10 @@
 //! other region, which the published trees do not offer.
 
 use super::points::{bounds, squared_distance};
+use crate::numeric::simd::{LANES, vectorized};
+use std::array::from_fn;
 
-const LEAF: usize = 12;
+const LEAF: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -21,21 +23,26 @@ struct Cell {
     least_index: u32,
 }
 
-/// A squared distance and an index in one integer, which sorts by distance and then by index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Hit(u64);
+/// A squared distance and an index in the bits of one number, which sorts by distance and then by
+/// index. It is a float because every vector unit can take the lesser of two floats.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Hit(f64);
 
 impl Hit {
-    pub(super) const NONE: Self = Self(u64::MAX);
+    /// No point.
+    pub const NONE: Self = Self(f64::INFINITY);
 
     #[inline(always)]
     fn new(squared_distance: f64, index: u32) -> Self {
-        Self(u64::from((squared_distance as f32).to_bits()) << 32 | u64::from(index))
+        Self(f64::from_bits(
+            u64::from((squared_distance as f32).to_bits()) << 32 | u64::from(index),
+        ))
     }
 
+    /// None if nothing was found.
     #[inline(always)]
-    pub fn index(self) -> usize {
-        self.0 as u32 as usize
+    pub fn index(self) -> Option<usize> {
+        (self != Self::NONE).then_some(self.0.to_bits() as u32 as usize)
     }
 }
 
@@ -67,7 +74,8 @@ pub struct KdTree {
 impl KdTree {
     /// Indexes the points by their place in the sequence.
     pub fn new(points: impl IntoIterator<Item = [f64; 3]>) -> Self {
-        let mut items: Vec<_> = points.into_iter().zip(0..).map(|(point, index)| Item { point, index }).collect();
+        let mut items: Vec<_> =
+            points.into_iter().zip(0..).map(|(point, index)| Item { point, index }).collect();
         let leaves = items.len().div_ceil(LEAF).next_power_of_two();
         let mut cells = vec![Cell::default(); 2 * leaves - 1];
         build(&mut items, &mut cells);
@@ -79,16 +87,20 @@ impl KdTree {
         self.items.iter().map(|item| item.index as usize).collect()
     }
 
-    /// Fills `hits` with the `count` points nearest to `query` among those whose index is below
-    /// `limit`, nearest first.
-    pub fn nearest(&self, query: &[f64; 3], count: usize, limit: usize, hits: &mut Vec<Hit>) {
-        hits.clear();
-        hits.resize(count, Hit::NONE);
-        if count > 0 {
-            let open = |cell: usize| (self.cells[cell].least_index as usize) < limit;
-            self.search(self.root(), query, &open, &|index| index < limit, hits);
-        }
-        hits.truncate(hits.partition_point(|&hit| hit != Hit::NONE));
+    /// The `count` points nearest to `query` among those whose index is below `limit`, nearest first.
+    pub fn nearest(&self, query: [f64; 3], count: usize, limit: usize) -> Vec<usize> {
+        let (mut hits, open) = (vec![[Hit::NONE]; count], |cell: usize| {
+            (self.cells[cell].least_index as usize) < limit
+        });
+        self.search(query.map(|coordinate| [coordinate]), open, |index| index < limit, &mut hits);
+        hits.iter().filter_map(|[hit]| hit.index()).collect()
+    }
+
+    /// Fills `hits` with the points nearest to each of eight queries, nearest first. If the queries
+    /// lie close together, that costs little more than one.
+    pub fn nearest_to_each(&self, queries: [[f64; 3]; LANES], hits: &mut [[Hit; LANES]]) {
+        hits.fill([Hit::NONE; LANES]);
+        self.search(from_fn(|axis| queries.map(|query| query[axis])), |_| true, |_| true, hits);
     }
 
     /// Improves `best` with the nearest point whose label is not `own`. `pure` comes from
@@ -100,8 +112,13 @@ impl KdTree {
         (labels, pure): (&[usize], &[Option<usize>]),
         best: &mut Hit,
     ) {
-        let (open, accept) = (|cell: usize| pure[cell] != Some(own), |i: usize| labels[i] != own);
-        self.search(self.root(), query, &open, &accept, std::slice::from_mut(best));
+        let hits = std::slice::from_mut(std::array::from_mut(best));
+        self.search(
+            query.map(|coordinate| [coordinate]),
+            |cell| pure[cell] != Some(own),
+            |index| labels[index] != own,
+            hits,
+        );
     }
 
     /// For each cell, the label that all its points share, if they do.
@@ -120,7 +137,7 @@ impl KdTree {
     pub fn within(&self, query: &[f64; 3], radius: f64, mut visit: impl FnMut(usize)) {
         let mut pending = vec![self.root()];
         while let Some(branch) = pending.pop() {
-            if self.gap(branch, query) >= radius * radius {
+            if self.gaps(branch, &query.map(|coordinate| [coordinate]))[0] >= radius * radius {
                 continue;
             }
             if let Some(children) = branch.children() {
@@ -140,46 +157,104 @@ impl KdTree {
         &self.items[branch.first..][..branch.items]
     }
 
-    /// The squared distance from `query` to a branch's box.
+    /// The squared distance from each query to a branch's box.
     #[inline(always)]
-    fn gap(&self, branch: Branch, query: &[f64; 3]) -> f64 {
-        let Cell { low, high, .. } = &self.cells[branch.cell];
-        let closest = std::array::from_fn(|axis| {
-            let raised = if query[axis] < low[axis] { low[axis] } else { query[axis] };
-            if raised > high[axis] { high[axis] } else { raised }
-        });
-        squared_distance(&closest, query)
+    fn gaps<const W: usize>(&self, branch: Branch, queries: &[[f64; W]; 3]) -> [f64; W] {
+        let (Cell { low, high, .. }, mut gaps) = (&self.cells[branch.cell], [0.0; W]);
+        for axis in 0..3 {
+            for (gap, &at) in gaps.iter_mut().zip(&queries[axis]) {
+                let outside = larger(larger(low[axis] - at, at - high[axis]), 0.0);
+                *gap += outside * outside;
+            }
+        }
+        gaps
     }
 
-    fn search(
+    /// Improves the sorted `hits` of `W` queries, from the `open` cells and the points accepted.
+    fn search<const W: usize>(
         &self,
-        branch: Branch,
-        query: &[f64; 3],
-        open: &impl Fn(usize) -> bool,
-        accept: &impl Fn(usize) -> bool,
-        hits: &mut [Hit],
+        queries: [[f64; W]; 3],
+        open: impl Fn(usize) -> bool,
+        accept: impl Fn(usize) -> bool,
+        hits: &mut [[Hit; W]],
     ) {
-        let last = hits.len() - 1;
-        let Some(children) = branch.children() else {
-            for item in self.items_of(branch) {
-                let hit = Hit::new(squared_distance(&item.point, query), item.index);
-                if hit < hits[last] && accept(hit.index()) {
-                    // Sorted insertion without a branch to mispredict.
-                    for place in (1..=last).rev() {
-                        hits[place] = hits[place].min(hits[place - 1].max(hit));
+        let (mut pending, mut depth) = ([self.root(); 32], usize::from(!hits.is_empty()));
+        vectorized(
+            #[inline(always)]
+            || {
+                while depth > 0 {
+                    depth -= 1;
+                    let branch = pending[depth];
+                    if !open(branch.cell)
+                        || improvement(
+                            self.gaps(branch, &queries),
+                            self.cells[branch.cell].least_index,
+                            hits,
+                        )
+                        .is_none()
+                    {
+                        continue;
                     }
-                    hits[0] = hits[0].min(hit);
+                    if let Some([left, right]) = branch.children() {
+                        let middle = queries.map(|axis| [axis[W / 2]]);
+                        let hope = |child: Branch| {
+                            Hit::new(
+                                self.gaps(child, &middle)[0],
+                                self.cells[child.cell].least_index,
+                            )
+                        };
+                        (pending[depth], pending[depth + 1]) =
+                            if hope(right) < hope(left) { (left, right) } else { (right, left) };
+                        depth += 2;
+                        continue;
+                    }
+                    for item in self.items_of(branch) {
+                        let mut squares = [0.0; W];
+                        for (axis, coordinate) in queries.iter().zip(item.point) {
+                            for (square, at) in squares.iter_mut().zip(axis) {
+                                *square += (at - coordinate) * (at - coordinate);
+                            }
+                        }
+                        if let Some(found) = improvement(squares, item.index, hits)
+                            .filter(|_| accept(item.index as usize))
+                        {
+                            insert(found, hits);
+                        }
+                    }
                 }
-            }
-            return;
-        };
-        let hope = |child: Branch| Hit::new(self.gap(child, query), self.cells[child.cell].least_index);
-        let hopes = [hope(children[0]), hope(children[1])];
-        let nearer = usize::from(hopes[1] < hopes[0]);
-        for side in [nearer, 1 - nearer] {
-            if hopes[side] < hits[last] && open(children[side].cell) {
-                self.search(children[side], query, open, accept, hits);
-            }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The hits at these squared distances, if any beats the last of its list.
+#[inline(always)]
+fn improvement<const W: usize>(
+    squares: [f64; W],
+    index: u32,
+    hits: &[[Hit; W]],
+) -> Option<[Hit; W]> {
+    let (mut found, mut any, last) = ([Hit::NONE; W], false, hits[hits.len() - 1]);
+    for lane in 0..W {
+        found[lane] = Hit::new(squares[lane], index);
+        any |= found[lane] < last[lane];
+    }
+    any.then_some(found)
+}
+
+/// Sorted insertion without a branch to mispredict: each place keeps the lesser and passes on the rest.
+#[inline(always)]
+fn insert<const W: usize>(mut carried: [Hit; W], hits: &mut [[Hit; W]]) {
+    for place in hits {
+        let held = *place;
+        for lane in 0..W {
+            place[lane] = if carried[lane] < held[lane] { carried[lane] } else { held[lane] };
+            carried[lane] = Hit(larger(carried[lane].0, held[lane].0));
         }
     }
 }
@@ -194,10 +269,12 @@ fn build(items: &mut [Item], cells: &mut [Cell]) {
     let width = |axis: usize| (high[axis] - low[axis]) as f32;
     let axis = (1..3).fold(0, |best, axis| if width(axis) > width(best) { axis } else { best });
     let (half, half_cells) = (items.len() / 2, cells.len() / 2);
-    items.select_nth_unstable_by_key(half, |item| Hit::new(item.point[axis] - low[axis], item.index));
+    items.select_nth_unstable_by_key(half, |item| {
+        Hit::new(item.point[axis] - low[axis], item.index).0.to_bits()
+    });
     let (left, right) = items.split_at_mut(half);
     let (left_cells, right_cells) = cells[1..].split_at_mut(half_cells);
-    if half > 2000 {
+    if half > 200 {
         rayon::join(|| build(left, left_cells), || build(right, right_cells));
     } else {
         build(left, left_cells);

@@ -4,6 +4,6 @@ mod kd_tree;
 mod neighbourhood;
 mod points;
 
-pub use kd_tree::KdTree;
+pub use kd_tree::{Hit, KdTree};
 pub use neighbourhood::Neighbourhood;
 pub use points::{Geometry, Points};

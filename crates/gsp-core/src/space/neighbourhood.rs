@@ -3,8 +3,8 @@
 
 use super::kd_tree::{Hit, KdTree};
 use super::points::squared_distance;
-use crate::numeric::{check, statistics::mean};
-use crate::{Error, Graph, Points, welsch_weight};
+use crate::numeric::{check, simd::LANES};
+use crate::{Error, Graph, Points, SparseMatrix, welsch_weight};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -12,7 +12,7 @@ const DEFAULT_NEIGHBOURS: usize = 6;
 const MOST_NEIGHBOURS: usize = 1000;
 const MOST_EDGES: usize = 100_000_000;
 /// Points searched by one thread at a time.
-const BATCH: usize = 256;
+const BATCH: usize = 128;
 
 /// Which points to join, and with what weights. Distances are those of [`Points::distance`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,8 +38,7 @@ pub enum Neighbourhood {
     },
 }
 
-/// Two nodes and the distance between them, or the weight that it has become.
-type Link = (usize, usize, f64);
+type Link = (u32, u32);
 
 impl Graph {
     /// The graph that joins near points.
@@ -60,10 +59,19 @@ impl Graph {
             Neighbourhood::Within { radius, width } => (within(points, &tree, radius)?, width),
         };
         width.map_or(Ok(()), |width| check::positive("the width", width))?;
-        let mean_length = || mean(&links.iter().map(|link| link.2).collect::<Vec<_>>());
-        let width = width.unwrap_or_else(|| mean_length().max(f64::MIN_POSITIVE));
-        let edges = links.into_iter().map(|(i, j, length)| (i, j, welsch_weight(length, width)));
-        Self::from_edges(points.node_count(), edges)
+        let sum = |links: &[Link]| {
+            links.iter().map(|&(i, j)| points.distance(i as usize, j as usize)).sum::<f64>()
+        };
+        let mean_length = || {
+            links.par_chunks(16 * BATCH).map(sum).collect::<Vec<_>>().iter().sum::<f64>()
+                / links.len() as f64
+        };
+        let pattern = || SparseMatrix::with_pattern(points.node_count(), &links);
+        let (weights, width) =
+            rayon::join(pattern, || width.unwrap_or_else(|| mean_length().max(f64::MIN_POSITIVE)));
+        let mut weights = weights?;
+        weights.update(|i, j, _| welsch_weight(points.distance(i, j), width));
+        Self::from_weights(weights)
     }
 }
 
@@ -71,18 +79,26 @@ impl Graph {
 fn nearest(points: &Points, tree: &KdTree, count: usize) -> Result<Vec<Link>, Error> {
     check::count("the number of neighbours", count, 1, MOST_NEIGHBOURS)?;
     let (nodes, count) = (points.node_count(), count.min(points.node_count() - 1));
-    check::memory(9.0 * (nodes * count) as f64, || format!("{count} neighbours of {nodes} points"))?;
-    let mut links = vec![(0, 0, 0.0); nodes * count];
-    let batches = links.par_chunks_mut(BATCH * count.max(1));
-    batches.zip(tree.order().par_chunks(BATCH)).for_each(|(links, batch)| {
-        let mut hits = Vec::new();
-        for (links, &i) in links.chunks_mut(count).zip(batch) {
-            tree.nearest(&points.embedded()[i], count + 1, nodes, &mut hits);
-            for (link, j) in links.iter_mut().zip(hits.iter().map(|hit| hit.index()).filter(|&j| j != i)) {
-                *link = (i, j, points.distance(i, j));
+    check::memory(5.0 * (nodes * count) as f64, || {
+        format!("{count} neighbours of {nodes} points")
+    })?;
+    let mut links = vec![(0, 0); nodes * count];
+    links.par_chunks_mut(BATCH * count.max(1)).zip(tree.order().par_chunks(BATCH)).for_each(
+        |(links, batch)| {
+            let mut hits = vec![[Hit::NONE; LANES]; count + 1];
+            for (links, group) in links.chunks_mut(LANES * count).zip(batch.chunks(LANES)) {
+                tree.nearest_to_each(
+                    std::array::from_fn(|lane| points.embedded()[group[lane.min(group.len() - 1)]]),
+                    &mut hits,
+                );
+                for (lane, (links, &i)) in links.chunks_mut(count).zip(group).enumerate() {
+                    let others =
+                        hits.iter().filter_map(|hits| hits[lane].index()).filter(|&j| j != i);
+                    links.iter_mut().zip(others).for_each(|(link, j)| *link = (i as u32, j as u32));
+                }
             }
-        }
-    });
+        },
+    );
     Ok(links)
 }
 
@@ -103,7 +119,7 @@ fn within(points: &Points, tree: &KdTree, radius: f64) -> Result<Vec<Link>, Erro
     let links_of = |batch: &[usize]| {
         let mut links = Vec::new();
         for &i in batch {
-            let link = |j| links.extend((i < j).then(|| (i, j, points.distance(i, j))));
+            let link = |j| links.extend((i < j).then_some((i as u32, j as u32)));
             tree.within(&embedded[i], chord, link);
         }
         links
@@ -116,22 +132,33 @@ fn adaptive(points: &Points, tree: &KdTree) -> Result<Graph, Error> {
     let mut links = nearest(points, tree, DEFAULT_NEIGHBOURS)?;
     let squared = |i: usize, j: usize| squared_distance(&embedded[i], &embedded[j]);
     let mut reach = vec![0.0; nodes];
-    links.iter().for_each(|&(i, j, _)| reach[i] = squared(i, j));
-    let weight = |i: usize, j: usize| {
-        (-2.0 * (squared(i, j) / (reach[i] + reach[j] + f64::MIN_POSITIVE)).min(1.0)).exp()
+    for own in links.chunk_by(|a, b| a.0 == b.0) {
+        let (i, furthest) = own[own.len() - 1];
+        reach[i as usize] = squared(i as usize, furthest as usize);
+    }
+    let weighted = |links: &[Link]| {
+        let mut weights = SparseMatrix::with_pattern(nodes, links)?;
+        weights.update(|i, j, _| {
+            (-2.0 * (squared(i, j) / (reach[i] + reach[j] + f64::MIN_POSITIVE)).min(1.0)).exp()
+        });
+        Graph::from_weights(weights)
     };
-    links.par_iter_mut().with_min_len(4096).for_each(|link| link.2 = weight(link.0, link.1));
-    let graph = Graph::from_edges(nodes, links.iter().copied())?;
+    let graph = weighted(&links)?;
     if graph.components().count() == 1 {
         return Ok(graph);
     }
-    links.extend(bridges(embedded, tree, &graph)?.into_iter().map(|(i, j)| (i, j, weight(i, j))));
-    Graph::from_edges(nodes, links)
+    links.extend(bridges(embedded, tree, &graph)?.into_iter().map(|(i, j)| (i as u32, j as u32)));
+    weighted(&links)
 }
 
 /// The shortest links that join the components, by Borůvka's method.
-fn bridges(points: &[[f64; 3]], tree: &KdTree, graph: &Graph) -> Result<Vec<(usize, usize)>, Error> {
-    let (mut labels, mut sizes) = (graph.components().labels().to_vec(), graph.components().sizes().to_vec());
+fn bridges(
+    points: &[[f64; 3]],
+    tree: &KdTree,
+    graph: &Graph,
+) -> Result<Vec<(usize, usize)>, Error> {
+    let (mut labels, mut sizes) =
+        (graph.components().labels().to_vec(), graph.components().sizes().to_vec());
     let mut bridges = Vec::new();
     while sizes.len() > 1 {
         let pure = tree.pure_labels(&labels);
@@ -145,8 +172,11 @@ fn bridges(points: &[[f64; 3]], tree: &KdTree, graph: &Graph) -> Result<Vec<(usi
                 best[own] = (i, hit);
             }
         }
-        let found = best.iter().filter(|(_, hit)| *hit != Hit::NONE).map(|&(i, hit)| (i, hit.index()));
-        let joined = Graph::from_edges(sizes.len(), found.clone().map(|(i, j)| (labels[i], labels[j], 1.0)))?;
+        let found = best.iter().filter_map(|&(i, hit)| Some((i, hit.index()?)));
+        let joined = Graph::from_edges(
+            sizes.len(),
+            found.clone().map(|(i, j)| (labels[i], labels[j], 1.0)),
+        )?;
         bridges.extend(found);
         labels.iter_mut().for_each(|label| *label = joined.components().labels()[*label]);
         sizes = vec![0; joined.components().count()];

@@ -1,10 +1,10 @@
 //! A band F of frequencies and its basis U_F, (3)-(5) of the Welsch-loss paper.
 
 use super::{eigenpairs, lanczos, spectrum};
+use crate::numeric::simd::LANES;
 use crate::numeric::{check, dense};
 use crate::{Error, Graph, Laplacian};
 use faer::{Mat, MatRef};
-use crate::numeric::simd::{LANES, Lanes, subtract_product};
 use std::sync::Arc;
 
 /// Some frequencies of a graph and their eigenvectors. Clones share their storage.
@@ -26,13 +26,21 @@ impl Band {
         if !lanczos::pays(nodes, with_next) {
             spectrum::check_dense(nodes)?;
         }
-        check::memory(2.0 * (nodes * with_next) as f64, || format!("a band of {bandwidth} frequencies"))?;
-        let (frequencies, vectors) = eigenpairs::lowest(graph, Laplacian::Combinatorial, with_next)?;
+        check::memory(2.0 * (nodes * with_next) as f64, || {
+            format!("a band of {bandwidth} frequencies")
+        })?;
+        let (frequencies, vectors) =
+            eigenpairs::lowest(graph, Laplacian::Combinatorial, with_next)?;
         Ok(Self::of(&frequencies, vectors.as_ref(), &Vec::from_iter(0..bandwidth), 1e-9))
     }
 
     /// Frequencies within the relative `tolerance` of each other count as one.
-    pub(super) fn of(frequencies: &[f64], vectors: MatRef<f64>, indices: &[usize], tolerance: f64) -> Self {
+    pub(super) fn of(
+        frequencies: &[f64],
+        vectors: MatRef<f64>,
+        indices: &[usize],
+        tolerance: f64,
+    ) -> Self {
         let entry = |k: usize, node: usize| indices.get(k).map_or(0.0, |&j| vectors[(node, j)]);
         let rows = Mat::from_fn(indices.len().next_multiple_of(LANES), vectors.nrows(), entry);
         let inside = |j: usize| indices.binary_search(&j).is_ok();
@@ -40,7 +48,8 @@ impl Band {
         Self {
             frequencies: indices.iter().map(|&j| frequencies[j]).collect(),
             rows: Arc::new(rows),
-            splits_eigenspace: (1..frequencies.len()).any(|j| repeated(j) && inside(j) != inside(j - 1)),
+            splits_eigenspace: (1..frequencies.len())
+                .any(|j| repeated(j) && inside(j) != inside(j - 1)),
         }
     }
 
@@ -75,49 +84,10 @@ impl Band {
         &self.rows.col_as_slice(node)[..self.bandwidth()]
     }
 
-    /// The products of eight nodes' rows with a vector that is padded as they are.
+    /// U_Fᵀ with its padding, for the kernels of `numeric::columns`.
     #[doc(hidden)]
-    #[inline(always)]
-    pub fn rows_times(&self, nodes: [usize; LANES], vector: &[Lanes]) -> Lanes {
-        let mut negated = [[0.0; LANES]; LANES];
-        let rows = self.padded_rows(nodes, vector.len());
-        for (k, &chunk) in vector.iter().enumerate() {
-            for (sums, row) in negated.iter_mut().zip(rows) {
-                subtract_product(sums, row[k], chunk);
-            }
-        }
-        // Without the barrier the compiler sums across the rows instead, one entry at a time.
-        let negated = std::hint::black_box(negated);
-        let mut products = [0.0; LANES];
-        for lane in 0..LANES {
-            for (product, sums) in products.iter_mut().zip(&negated) {
-                *product -= sums[lane];
-            }
-        }
-        products
-    }
-
-    /// Adds those rows, each times its factor, to such a vector.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn add_rows(&self, nodes: [usize; LANES], factors: Lanes, vector: &mut [Lanes]) {
-        let rows = self.padded_rows(nodes, vector.len());
-        for (k, chunk) in vector.iter_mut().enumerate() {
-            let mut sums = *chunk;
-            for (row, factor) in rows.into_iter().zip(factors) {
-                subtract_product(&mut sums, row[k], [-factor; LANES]);
-            }
-            *chunk = sums;
-        }
-    }
-
-    #[inline(always)]
-    fn padded_rows(&self, nodes: [usize; LANES], chunks: usize) -> [&[Lanes]; LANES] {
-        let mut rows = [&[][..]; LANES];
-        for (row, node) in rows.iter_mut().zip(nodes) {
-            *row = &self.rows.col_as_slice(node).as_chunks().0[..chunks];
-        }
-        rows
+    pub fn padded_rows(&self) -> &Mat<f64> {
+        &self.rows
     }
 
     /// A signal's coordinates in the band, U_Fᵀ f.

@@ -27,9 +27,12 @@ pub(super) fn lowest(laplacian: &SparseMatrix, count: usize) -> Result<Eigenpair
     if count == 1 {
         return Ok((vec![0.0], vectors));
     }
-    check::memory(nodes as f64 * (6 * count + 100) as f64, || format!("a band of {count} frequencies on {nodes} nodes"))?;
+    check::memory(nodes as f64 * (6 * count + 100) as f64, || {
+        format!("a band of {count} frequencies on {nodes} nodes")
+    })?;
     // Below the wanted eigenvalues even on a path, whose k-th is (πk / N)².
-    let (degree, shift) = (mean(&laplacian.diagonal()), 0.01 * (count as f64 / nodes as f64).powi(2));
+    let (degree, shift) =
+        (mean(&laplacian.diagonal()), 0.01 * (count as f64 / nodes as f64).powi(2));
     let shifted = laplacian.shifted(1.0 / degree, |_| shift.max(1e-11));
     let solver = Analysis::new(&shifted).solver(shifted)?;
     let mut width = 4;
@@ -69,7 +72,8 @@ impl<'a> Krylov<'a> {
         let (mut basis, mut stream) = (Mat::with_capacity(nodes, room), random::stream(4, 0));
         basis.resize_with(nodes, 0, |_, _| 0.0);
         let start = Mat::from_fn(nodes, width, |_, _| random::normal(&mut stream));
-        let mut krylov = Self { solver, wanted, width, basis, projection: Mat::zeros(room, room), stream };
+        let mut krylov =
+            Self { solver, wanted, width, basis, projection: Mat::zeros(room, room), stream };
         krylov.append(start);
         krylov
     }
@@ -83,17 +87,30 @@ impl<'a> Krylov<'a> {
             let mut image = self.basis.subcols(size - width, width).to_owned();
             self.solver.solve_columns(&mut image, 1);
             let coefficients = self.append(image);
-            self.projection.submatrix_mut(size - width, 0, width, size).copy_from(coefficients.subrows(0, size).transpose());
+            self.projection
+                .submatrix_mut(size - width, 0, width, size)
+                .copy_from(coefficients.subrows(0, size).transpose());
             let full = size + 2 * width > room;
             if size < next_check && !full {
                 continue;
             }
-            let (mut values, rotation) = dense::eigen(self.projection.submatrix(0, 0, size, size).to_owned())?;
+            let (mut values, rotation) =
+                dense::eigen(self.projection.submatrix(0, 0, size, size).to_owned())?;
             values.reverse();
             let rotation = rotation.reverse_cols();
-            let residuals = dense::product(coefficients.subrows(size, width), rotation.submatrix(size - width, 0, width, wanted));
-            let ritz_vectors = |count| dense::product(self.basis.subcols(0, size), rotation.subcols(0, count).to_owned().as_ref());
-            if (0..wanted).all(|k| residuals.col(k).norm_l2() <= TOLERANCE * values[k] + f64::EPSILON * values[0]) {
+            let residuals = dense::product(
+                coefficients.subrows(size, width),
+                rotation.submatrix(size - width, 0, width, wanted),
+            );
+            let ritz_vectors = |count| {
+                dense::product(
+                    self.basis.subcols(0, size),
+                    rotation.subcols(0, count).to_owned().as_ref(),
+                )
+            };
+            if (0..wanted).all(|k| {
+                residuals.col(k).norm_l2() <= TOLERANCE * values[k] + f64::EPSILON * values[0]
+            }) {
                 return Ok((values[..wanted].to_vec(), ritz_vectors(wanted)));
             }
             next_check = size + (wanted / 3).max(4 * width);
@@ -118,13 +135,17 @@ impl<'a> Krylov<'a> {
         // But for rounding, only the last two blocks overlap the new one; taking them out first
         // leaves so little that one pass over the whole basis is nearly always enough.
         let recent = size.saturating_sub(2 * self.width);
-        coefficients.subrows_mut(recent, size - recent).copy_from(self.project_out(recent, &mut block));
+        coefficients
+            .subrows_mut(recent, size - recent)
+            .copy_from(self.project_out(recent, &mut block));
         let before: Vec<f64> = block.col_iter().map(|column| column.norm_l2()).collect();
         let mut top = coefficients.subrows_mut(0, size);
         top += self.project_out(0, &mut block);
         for j in 0..self.width {
             let mut column = block.subcols(j, 1).to_owned();
-            coefficients.submatrix_mut(size, j, j, 1).copy_from(self.project_out(size, &mut column));
+            coefficients
+                .submatrix_mut(size, j, j, 1)
+                .copy_from(self.project_out(size, &mut column));
             if column.norm_l2() < 0.01 * before[j] {
                 let mut known = coefficients.submatrix_mut(0, j, size + j, 1);
                 known += self.project_out(0, &mut column);

@@ -92,7 +92,8 @@ impl Spectrum {
     /// The matrix V diag(`gains`) Vᵀ, for gains that are not negative.
     #[doc(hidden)]
     pub fn matrix(&self, gains: &[f64]) -> Mat<f64> {
-        let (size, roots) = (self.node_count(), gains.iter().map(|gain| gain.sqrt()).collect::<Vec<_>>());
+        let (size, roots) =
+            (self.node_count(), gains.iter().map(|gain| gain.sqrt()).collect::<Vec<_>>());
         dense::gram(Mat::from_fn(size, size, |i, j| self.vectors[(i, j)] * roots[j]).as_ref())
     }
 }

@@ -13,7 +13,11 @@ pub(super) struct Links {
 
 /// What to tell the user about a negative weight.
 pub(super) fn negative(source: &str, target: &str, weight: f64) -> String {
-    format!("the edge from {} to {} has the negative weight {weight}; weights say how alike two nodes are, from zero up", quoted(source), quoted(target))
+    format!(
+        "the edge from {} to {} has the negative weight {weight}; weights say how alike two nodes are, from zero up",
+        quoted(source),
+        quoted(target)
+    )
 }
 
 impl Links {
@@ -30,10 +34,15 @@ impl Links {
     }
 
     /// Two nodes are joined if either is listed with the other, by the largest weight listed.
-    pub fn into_graph(mut self, numbers: &[usize], notes: &mut Vec<String>) -> Result<Graph, gsp_core::Error> {
+    pub fn into_graph(
+        mut self,
+        numbers: &[usize],
+        notes: &mut Vec<String>,
+    ) -> Result<Graph, gsp_core::Error> {
         let pair = |&(i, j, _): &(usize, usize, f64)| (i.min(j), i.max(j));
         self.listed.sort_unstable_by_key(pair);
-        let (mut edges, mut disagreeing, mut one_way) = (Vec::with_capacity(self.listed.len()), 0, 0);
+        let (mut edges, mut disagreeing, mut one_way) =
+            (Vec::with_capacity(self.listed.len()), 0, 0);
         for copies in self.listed.chunk_by(|a, b| pair(a) == pair(b)) {
             let (source, target, _) = copies[0];
             let largest = copies.iter().map(|copy| copy.2).fold(0.0, f64::max);

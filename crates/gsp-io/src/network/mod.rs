@@ -50,24 +50,43 @@ impl Draft {
 impl Network {
     /// Reads a table of nodes, with the numeric `columns` named, and a file of edges: a table, an
     /// edge list, Matrix Market or GraphML, told apart by content.
-    pub fn read(nodes: Option<&Path>, edges: Option<&Path>, columns: &[&str]) -> Result<Self, Error> {
-        let first = nodes.or(edges).ok_or_else(|| Error::in_file(Path::new("the network"), "give a file of nodes, of edges, or both"))?;
+    pub fn read(
+        nodes: Option<&Path>,
+        edges: Option<&Path>,
+        columns: &[&str],
+    ) -> Result<Self, Error> {
+        let first = nodes.or(edges).ok_or_else(|| {
+            Error::in_file(Path::new("the network"), "give a file of nodes, of edges, or both")
+        })?;
         let mut draft = match (nodes, columns) {
             (Some(path), _) => nodes::read(path, columns, edges.is_none())?,
             (None, []) => Draft::default(),
-            (None, [name, ..]) => return Err(Error::in_file(first, format!("the column {name} needs a table of nodes"))),
+            (None, [name, ..]) => {
+                return Err(Error::in_file(
+                    first,
+                    format!("the column {name} needs a table of nodes"),
+                ));
+            }
         };
-        let links = edges.map(|path| read_links(path, &mut draft).map(|links| (path, links))).transpose()?;
+        let links = edges
+            .map(|path| read_links(path, &mut draft).map(|links| (path, links)))
+            .transpose()?;
         let Draft { mut names, ordered, positions, columns, mut notes, .. } = draft;
         if names.node_count() == 0 {
             return Err(Error::in_file(first, "there are no nodes in it"));
         }
         let numbers = names.sort();
-        let points = positions.map(|(geometry, positions)| match (geometry, renumbered(&positions, &numbers)) {
-            (Geometry::Cartesian, positions) => Points::spatial(&positions),
-            (Geometry::Geographic, positions) => Points::geographic(&positions.iter().map(|&[lat, lon, _]| [lat, lon]).collect::<Vec<_>>()),
+        let points = positions.map(|(geometry, positions)| {
+            match (geometry, renumbered(&positions, &numbers)) {
+                (Geometry::Cartesian, positions) => Points::spatial(&positions),
+                (Geometry::Geographic, positions) => Points::geographic(
+                    &positions.iter().map(|&[lat, lon, _]| [lat, lon]).collect::<Vec<_>>(),
+                ),
+            }
         });
-        let graph = links.map(|(path, links)| links.into_graph(&numbers, &mut notes).map_err(|error| Error::in_file(path, error)));
+        let graph = links.map(|(path, links)| {
+            links.into_graph(&numbers, &mut notes).map_err(|error| Error::in_file(path, error))
+        });
         Ok(Self {
             points: points.transpose().map_err(|error| Error::in_file(first, error))?,
             graph: graph.transpose()?,

@@ -35,7 +35,10 @@ impl Row {
             let mut cell = field.trim();
             // The CSV reader sees no quotes that follow a space.
             if field.starts_with(' ') {
-                cell = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim);
+                cell = cell
+                    .strip_prefix('"')
+                    .and_then(|cell| cell.strip_suffix('"'))
+                    .map_or(cell, str::trim);
             }
             cell = cell.strip_prefix('\'').filter(|bare| is_formula(bare)).unwrap_or(cell);
             let start = cell.as_ptr().addr() - whole.as_ptr().addr();
@@ -43,10 +46,18 @@ impl Row {
         };
         self.cells.clear();
         match separator {
-            b' ' => self.cells.extend(self.record.iter().flat_map(|field| field.split('\t')).map(&mut push).filter(|cell| !cell.is_empty())),
+            b' ' => self.cells.extend(
+                self.record
+                    .iter()
+                    .flat_map(|field| field.split('\t'))
+                    .map(&mut push)
+                    .filter(|cell| !cell.is_empty()),
+            ),
             _ => self.cells.extend(self.record.iter().map(push)),
         }
-        self.cells.truncate(self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        self.cells.truncate(
+            self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
+        );
     }
 
     pub fn len(&self) -> usize {
@@ -68,7 +79,11 @@ impl Row {
 }
 
 pub(super) fn reader<R: std::io::Read>(separator: u8, text: R) -> csv::Reader<R> {
-    csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
+    csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text)
 }
 
 /// The column with the earliest of `names`, which are in lower case, ignoring letter case, spaces
@@ -78,7 +93,10 @@ pub(crate) fn column_named(header: &Row, names: &[&str]) -> Option<usize> {
 }
 
 pub(super) fn is_named(cell: &str, name: &str) -> bool {
-    cell.chars().filter(|c| !matches!(c, ' ' | '_')).map(|c| c.to_ascii_lowercase()).eq(name.chars())
+    cell.chars()
+        .filter(|c| !matches!(c, ' ' | '_'))
+        .map(|c| c.to_ascii_lowercase())
+        .eq(name.chars())
 }
 
 pub(super) struct Layout {
@@ -93,24 +111,36 @@ pub(super) struct Layout {
 pub(super) fn find(source: &mut Source, is_header: &dyn Fn(&Row) -> bool) -> Result<Layout, Error> {
     let (mut text, mut commented, mut first_data) = (String::new(), None, None);
     let header_in = |line: &str| {
-        let splits = SEPARATORS.into_iter().filter(|&separator| separator == b',' || line.contains(char::from(separator)));
-        let mut headers = splits.map(|separator| (separator, Row::parse(line, separator))).filter(|(_, row)| is_header(row));
+        let splits = SEPARATORS
+            .into_iter()
+            .filter(|&separator| separator == b',' || line.contains(char::from(separator)));
+        let mut headers = splits
+            .map(|separator| (separator, Row::parse(line, separator)))
+            .filter(|(_, row)| is_header(row));
         let first = headers.next()?;
         // A title such as "Station list" is no header of two columns when a real one follows.
-        Some(headers.fold(first, |best, other| if other.0 != b' ' && other.1.len() > best.1.len() { other } else { best }))
+        Some(headers.fold(first, |best, other| {
+            if other.0 != b' ' && other.1.len() > best.1.len() { other } else { best }
+        }))
     };
     let mut spaced = None;
     for lines in 1..=MOST_PREAMBLE {
         let start = text.len();
-        if source.reader.read_line(&mut text).map_err(|cause| Error::access(&source.path, cause))? == 0 {
+        if source.reader.read_line(&mut text).map_err(|cause| Error::access(&source.path, cause))?
+            == 0
+        {
             break;
         }
         let line = text[start..].trim_end_matches('\n');
         if line.contains('\0') {
-            return Err(Error::in_file(&source.path, "this is not a text file; save it as CSV in UTF-8"));
+            return Err(Error::in_file(
+                &source.path,
+                "this is not a text file; save it as CSV in UTF-8",
+            ));
         }
         if let Some(comment) = line.trim_start().strip_prefix(['#', '%']) {
-            let header = header_in(comment.trim_start()).filter(|(separator, _)| *separator != b' ' && first_data.is_none());
+            let header = header_in(comment.trim_start())
+                .filter(|(separator, _)| *separator != b' ' && first_data.is_none());
             commented = header.map(|header| (header, lines, text.len())).or(commented);
         } else if let Some((separator, header)) = header_in(line) {
             if separator != b' ' {
@@ -119,7 +149,9 @@ pub(super) fn find(source: &mut Source, is_header: &dyn Fn(&Row) -> bool) -> Res
             spaced = spaced.or(Some(((separator, header), lines, text.len())));
         } else if !line.trim_matches([' ', ',', ';', '\t']).is_empty() {
             let separator = separator_of(line);
-            let fits = |((own, header), ..): &((u8, Row), usize, usize)| *own == separator && Row::parse(line, separator).len() == header.len();
+            let fits = |((own, header), ..): &((u8, Row), usize, usize)| {
+                *own == separator && Row::parse(line, separator).len() == header.len()
+            };
             commented = commented.filter(|header| first_data.is_some() || fits(header));
             first_data = first_data.or(Some(separator));
             if source.size.is_none() && spaced.as_ref().is_some_and(fits) {

@@ -26,21 +26,37 @@ impl Numbers {
                 self.note(cell, 0, line);
                 value
             }
-            Err(_) if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => return Ok(None),
-            Err(_) => self.parse_local(cell, line).ok_or_else(|| format!("{} is not a number; leave a missing value empty or write NA", quoted(cell)))?,
+            Err(_) if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => {
+                return Ok(None);
+            }
+            Err(_) => self.parse_local(cell, line).ok_or_else(|| {
+                format!("{} is not a number; leave a missing value empty or write NA", quoted(cell))
+            })?,
         };
-        if value.abs() <= LARGEST { Ok(Some(value)) } else { Err(format!("{} is not a finite number below 1e100", quoted(cell))) }
+        if value.abs() <= LARGEST {
+            Ok(Some(value))
+        } else {
+            Err(format!("{} is not a finite number below 1e100", quoted(cell)))
+        }
     }
 
     fn parse_local(&mut self, cell: &str, line: usize) -> Option<f64> {
         let text = cell.replace('−', "-");
-        let decimal = text.rfind(['.', ',']).filter(|&at| text.matches(&text[at..=at]).count() == 1);
-        let (whole, fraction) = decimal.map_or((&text[..], ""), |at| (&text[..at], &text[at + 1..]));
+        let decimal =
+            text.rfind(['.', ',']).filter(|&at| text.matches(&text[at..=at]).count() == 1);
+        let (whole, fraction) =
+            decimal.map_or((&text[..], ""), |at| (&text[..at], &text[at + 1..]));
         let groups: Vec<&str> = whole.split(['.', ',', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
-        if groups.len() > 1 && !(leads_thousands(groups[0]) && groups[1..].iter().all(|group| is_thousand(group))) {
+        if groups.len() > 1
+            && !(leads_thousands(groups[0]) && groups[1..].iter().all(|group| is_thousand(group)))
+        {
             return None;
         }
-        let plain = if decimal.is_some() { format!("{}.{fraction}", groups.concat()) } else { groups.concat() };
+        let plain = if decimal.is_some() {
+            format!("{}.{fraction}", groups.concat())
+        } else {
+            groups.concat()
+        };
         let value = plain.parse().ok().filter(|value: &f64| !value.is_nan())?;
         if let Some(at) = decimal {
             self.note(&text, usize::from(&text[at..=at] == ","), line);
@@ -67,8 +83,17 @@ impl Numbers {
         let [points, commas] = self.certain;
         let point_in_doubt = !points && (commas || self.doubtful[1].is_some());
         let comma_in_doubt = !commas && (points || !semicolons);
-        let (line, cell) = self.doubtful[1].as_ref().filter(|_| comma_in_doubt).or(self.doubtful[0].as_ref().filter(|_| point_in_doubt))?;
-        Some((*line, format!("{} may have a decimal mark or a thousands separator; save the numbers with decimal points and no separators", quoted(cell))))
+        let (line, cell) = self.doubtful[1]
+            .as_ref()
+            .filter(|_| comma_in_doubt)
+            .or(self.doubtful[0].as_ref().filter(|_| point_in_doubt))?;
+        Some((
+            *line,
+            format!(
+                "{} may have a decimal mark or a thousands separator; save the numbers with decimal points and no separators",
+                quoted(cell)
+            ),
+        ))
     }
 }
 
@@ -78,5 +103,7 @@ fn is_thousand(group: &str) -> bool {
 
 fn leads_thousands(group: &str) -> bool {
     let digits = group.trim_start_matches(['-', '+']);
-    (1..=3).contains(&digits.len()) && !digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit())
+    (1..=3).contains(&digits.len())
+        && !digits.starts_with('0')
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -22,8 +22,13 @@ pub(crate) struct Source {
 impl Source {
     /// For a file that is read into memory.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        if let Some(size) = path.metadata().ok().map(|found| found.len()).filter(|&size| size > LARGEST_FILE) {
-            return Err(Error::in_file(path, format!("it has {} MiB; the limit is {} MiB", size >> 20, LARGEST_FILE >> 20)));
+        if let Some(size) =
+            path.metadata().ok().map(|found| found.len()).filter(|&size| size > LARGEST_FILE)
+        {
+            return Err(Error::in_file(
+                path,
+                format!("it has {} MiB; the limit is {} MiB", size >> 20, LARGEST_FILE >> 20),
+            ));
         }
         Self::open_stream(path)
     }
@@ -55,14 +60,24 @@ impl Source {
         let encoding = detector.guess(Some(b"fr"), Utf8Detection::Allow);
         let text = decoder.encoding(Some(encoding)).bom_override(true).strip_bom(true).build(bytes);
         let lines = LineFeeds { text, after_return: false, line_length: 0 }.chain(&b"\n"[..]);
-        Ok(Self { path: path.into(), size, reader: Box::new(BufReader::with_capacity(1 << 16, lines)) })
+        Ok(Self {
+            path: path.into(),
+            size,
+            reader: Box::new(BufReader::with_capacity(1 << 16, lines)),
+        })
     }
 
     /// Whether the text, after any blank space, begins with one of `starts` in any letter case.
     pub fn begins_with(&mut self, starts: &[&str]) -> Result<bool, Error> {
         let mut head = Vec::new();
-        self.reader.by_ref().take(256).read_to_end(&mut head).map_err(|cause| Error::access(&self.path, cause))?;
-        let found = starts.iter().any(|start| head.trim_ascii_start().to_ascii_lowercase().starts_with(start.as_bytes()));
+        self.reader
+            .by_ref()
+            .take(256)
+            .read_to_end(&mut head)
+            .map_err(|cause| Error::access(&self.path, cause))?;
+        let found = starts.iter().any(|start| {
+            head.trim_ascii_start().to_ascii_lowercase().starts_with(start.as_bytes())
+        });
         self.put_back(head);
         Ok(found)
     }

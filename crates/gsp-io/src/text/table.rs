@@ -36,8 +36,20 @@ impl Table {
     }
 
     fn laid_out(source: Source, Layout { separator, header, lines }: Layout) -> Self {
-        let (reader, header) = (layout::reader(separator, source.reader.chain(END.as_bytes())), header.unwrap_or_default());
-        Self { path: source.path, header, row: Row::default(), line: lines, preamble: lines, separator, reader, numbers: Numbers::default() }
+        let (reader, header) = (
+            layout::reader(separator, source.reader.chain(END.as_bytes())),
+            header.unwrap_or_default(),
+        );
+        Self {
+            path: source.path,
+            header,
+            row: Row::default(),
+            line: lines,
+            preamble: lines,
+            separator,
+            reader,
+            numbers: Numbers::default(),
+        }
     }
 
     pub fn has_header(&self) -> bool {
@@ -53,12 +65,15 @@ impl Table {
         while self.advance_raw()? {
             // An id may begin with # too, so under a header a comment must look unlike a row.
             let first = self.row.get(0);
-            let unlike = !self.has_header() || first.starts_with("# ") || self.row.len() == 1 && self.header.len() > 1;
+            let unlike = !self.has_header()
+                || first.starts_with("# ")
+                || self.row.len() == 1 && self.header.len() > 1;
             if self.row.len() == 0 || self.row.is_comment() && unlike {
                 continue;
             }
             if self.has_header() && self.row.len() > self.header.len() {
-                let (extra, columns) = (quoted(self.row.get(self.row.len() - 1)), self.header.len());
+                let (extra, columns) =
+                    (quoted(self.row.get(self.row.len() - 1)), self.header.len());
                 return Err(self.error(format!("{extra} lies past the header's {columns} columns; put quotes around a cell that holds the separator or a decimal comma")));
             }
             return Ok(true);
@@ -69,19 +84,28 @@ impl Table {
 
     /// Moves to the next line that is not blank.
     pub fn advance_raw(&mut self) -> Result<bool, Error> {
-        let more = self.reader.read_record(&mut self.row.record).map_err(|cause| Error::access(&self.path, cause))?;
+        let more = self
+            .reader
+            .read_record(&mut self.row.record)
+            .map_err(|cause| Error::access(&self.path, cause))?;
         self.line = self.preamble + self.reader.position().line() as usize - 1;
         self.row.split(self.separator);
         match self.row.record.as_slice().strip_suffix(END) {
             Some("") => Ok(false),
-            Some(swallowed) => Err(Error::at(&self.path, self.line + 1 - swallowed.matches('\n').count(), "a quote is opened and never closed")),
+            Some(swallowed) => Err(Error::at(
+                &self.path,
+                self.line + 1 - swallowed.matches('\n').count(),
+                "a quote is opened and never closed",
+            )),
             None => Ok(more),
         }
     }
 
     /// Refuses the table if a number read so far is ambiguous.
     pub fn check_numbers(&self) -> Result<(), Error> {
-        self.numbers.ambiguity(self.separator == b';').map_or(Ok(()), |(line, problem)| Err(Error::at(&self.path, line, problem)))
+        self.numbers
+            .ambiguity(self.separator == b';')
+            .map_or(Ok(()), |(line, problem)| Err(Error::at(&self.path, line, problem)))
     }
 
     pub fn error(&self, problem: impl ToString) -> Error {
@@ -91,19 +115,34 @@ impl Table {
     /// The column with one of `names`, which must not be there twice.
     pub fn column(&self, names: &[&str]) -> Result<Option<usize>, Error> {
         let found = column_named(&self.header, names);
-        let name = found.and_then(|column| names.iter().find(|name| is_named(self.header.get(column), name)));
-        match name.filter(|name| self.header.iter().filter(|cell| is_named(cell, name)).count() > 1) {
-            Some(name) => Err(self.error(format!("two columns are named {name}; remove or rename one"))),
+        let name = found
+            .and_then(|column| names.iter().find(|name| is_named(self.header.get(column), name)));
+        match name.filter(|name| self.header.iter().filter(|cell| is_named(cell, name)).count() > 1)
+        {
+            Some(name) => {
+                Err(self.error(format!("two columns are named {name}; remove or rename one")))
+            }
             None => Ok(found),
         }
     }
 
     /// The column that the user named, in any letter case unless that is ambiguous.
     pub fn column_asked_for(&self, name: &str) -> Result<usize, Error> {
-        let loose: String = name.chars().filter(|c| !matches!(c, ' ' | '_')).map(|c| c.to_ascii_lowercase()).collect();
-        let exact: Vec<usize> = (0..self.header.len()).filter(|&column| self.header.get(column) == name).collect();
+        let loose: String = name
+            .chars()
+            .filter(|c| !matches!(c, ' ' | '_'))
+            .map(|c| c.to_ascii_lowercase())
+            .collect();
+        let exact: Vec<usize> =
+            (0..self.header.len()).filter(|&column| self.header.get(column) == name).collect();
         let found = if let [column] = exact[..] { Some(column) } else { self.column(&[&loose])? };
-        found.ok_or_else(|| self.error(format!("there is no column {}; the columns are {}", quoted(name), self.column_list())))
+        found.ok_or_else(|| {
+            self.error(format!(
+                "there is no column {}; the columns are {}",
+                quoted(name),
+                self.column_list()
+            ))
+        })
     }
 
     pub fn column_list(&self) -> String {
@@ -118,7 +157,9 @@ impl Table {
 
     /// The number in a cell that must have one.
     pub fn required_number(&mut self, column: usize, what: &str) -> Result<f64, Error> {
-        self.number(column)?.ok_or_else(|| self.error(format!("the {what} is missing; fill it in or remove the row")))
+        self.number(column)?.ok_or_else(|| {
+            self.error(format!("the {what} is missing; fill it in or remove the row"))
+        })
     }
 
     pub fn node(&self, column: usize, names: &Names) -> Result<usize, Error> {

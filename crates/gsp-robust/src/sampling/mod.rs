@@ -59,7 +59,8 @@ impl Placement {
     /// The nodes that may be chosen, or an error if they are fewer than `count`. It needs no band,
     /// so it can refuse a request before one is computed.
     pub fn eligible(&self, nodes: usize, count: usize) -> Result<Vec<usize>, Error> {
-        let (kept, excluded) = (check::mask(&self.kept, nodes)?, check::mask(&self.excluded, nodes)?);
+        let (kept, excluded) =
+            (check::mask(&self.kept, nodes)?, check::mask(&self.excluded, nodes)?);
         let open: Vec<usize> = (0..nodes).filter(|&node| !kept[node] && !excluded[node]).collect();
         if count > open.len() {
             return Err(Error::TooFewNodes { wanted: count, eligible: open.len() });
@@ -97,7 +98,9 @@ pub fn place(band: &Band, count: usize, placement: &Placement) -> Result<Vec<usi
         }
         let candidates = if share < 1.0 { &drawn } else { &open };
         let scores = match strategy {
-            Strategy::MaxEigenvalue | Strategy::MinMsd => spectral::scores(&set, candidates, *strategy)?,
+            Strategy::MaxEigenvalue | Strategy::MinMsd => {
+                spectral::scores(&set, candidates, *strategy)?
+            }
             _ => set.scores(candidates)?,
         };
         let node = candidates[first_best(&scores).unwrap_or(0)];

@@ -73,7 +73,9 @@ impl Dynamics {
         Self {
             frames: 0.0,
             volatility: 1.0,
-            corrections: Triangle::from_fn(size, |i, j| 0.05 * variance * with_common(likeness[(i, j)])),
+            corrections: Triangle::from_fn(size, |i, j| {
+                0.05 * variance * with_common(likeness[(i, j)])
+            }),
             own: vec![0.02 * variance; size],
             least_own: 1e-12 * variance,
             counts: vec![0.0; size],
@@ -84,9 +86,14 @@ impl Dynamics {
     }
 
     pub fn fits(&self, size: usize) -> bool {
-        let sound = |values: &Vec<f64>| values.len() == size && values.iter().all(|value| value.is_finite());
-        let positive = self.own.iter().chain([&self.volatility, &self.least_own]).all(|&value| value > 0.0);
-        self.corrections.fits(size) && positive && [&self.own, &self.counts, &self.velocity, &self.usual].into_iter().all(sound)
+        let sound = |values: &Vec<f64>| {
+            values.len() == size && values.iter().all(|value| value.is_finite())
+        };
+        let positive =
+            self.own.iter().chain([&self.volatility, &self.least_own]).all(|&value| value > 0.0);
+        self.corrections.fits(size)
+            && positive
+            && [&self.own, &self.counts, &self.velocity, &self.usual].into_iter().all(sound)
     }
 
     /// The variance of a reading about its node's value. Readings are taken nearly as they are.
@@ -98,7 +105,11 @@ impl Dynamics {
         let size = values.len();
         let (drift, gap) = (mean(&self.velocity), mean(&self.usual) - mean(values));
         let apart = self.velocity.iter().map(|velocity| velocity - drift).collect();
-        let features = [apart, vec![drift; size], self.usual.iter().zip(values).map(|(usual, value)| usual - value - gap).collect()];
+        let features = [
+            apart,
+            vec![drift; size],
+            self.usual.iter().zip(values).map(|(usual, value)| usual - value - gap).collect(),
+        ];
         // A ridge, and bounds within which a node that is not read comes to rest.
         const BOUNDS: [(f64, f64); 3] = [(-0.5, 0.95), (-0.5, 0.95), (0.0, 1.0)];
         let mut slopes = [0.0; 3];
@@ -108,25 +119,45 @@ impl Dynamics {
             slopes[k] = ((row[3] - others) / (row[k] + 5.0)).clamp(BOUNDS[k].0, BOUNDS[k].1);
         }
         let mut moves = vec![0.0; size];
-        features.iter().zip(slopes).for_each(|(feature, slope)| add_scaled(&mut moves, slope, feature));
+        features
+            .iter()
+            .zip(slopes)
+            .for_each(|(feature, slope)| add_scaled(&mut moves, slope, feature));
 
         let trust = 0.8 * self.frames / (self.frames + 20.0);
         let diagonal: Vec<f64> = (0..size).map(|i| self.corrections[(i, i)]).collect();
         let typical = mean(&diagonal);
-        let roots: Vec<f64> = diagonal.iter().map(|own| ((1.0 - trust) * (0.8 * own + 0.2 * typical)).sqrt()).collect();
-        let variances = (0..size).map(|i| trust * diagonal[i] + roots[i] * roots[i] + self.own[i]).collect();
+        let roots: Vec<f64> = diagonal
+            .iter()
+            .map(|own| ((1.0 - trust) * (0.8 * own + 0.2 * typical)).sqrt())
+            .collect();
+        let variances =
+            (0..size).map(|i| trust * diagonal[i] + roots[i] * roots[i] + self.own[i]).collect();
         Forecast { features, slopes, moves, variances, trust, roots }
     }
 
     /// Adds `factor` Q, and `shared` to every entry.
-    pub fn widen(&self, covariance: &mut Triangle, likeness: &Triangle, forecast: &Forecast, factor: f64, shared: f64) {
+    pub fn widen(
+        &self,
+        covariance: &mut Triangle,
+        likeness: &Triangle,
+        forecast: &Forecast,
+        factor: f64,
+        shared: f64,
+    ) {
         vectorized(
             #[inline(always)]
             || {
                 for (i, &root) in forecast.roots.iter().enumerate() {
-                    let (row, learned, likeness) = (covariance.row_mut(i), self.corrections.row(i), likeness.row(i));
-                    for (((entry, learned), &likeness), other) in row.iter_mut().zip(learned).zip(likeness).zip(&forecast.roots) {
-                        *entry += shared + factor * with_common(likeness) * (forecast.trust * learned + root * other);
+                    let (row, learned, likeness) =
+                        (covariance.row_mut(i), self.corrections.row(i), likeness.row(i));
+                    for (((entry, learned), &likeness), other) in
+                        row.iter_mut().zip(learned).zip(likeness).zip(&forecast.roots)
+                    {
+                        *entry += shared
+                            + factor
+                                * with_common(likeness)
+                                * (forecast.trust * learned + root * other);
                     }
                     row[i] += factor * self.own[i];
                 }
@@ -145,11 +176,23 @@ impl Dynamics {
     }
 
     /// Learns from a frame: its screening, the `corrections` that it made, and the common `front`.
-    pub fn learn(&mut self, forecast: &Forecast, readings: &[Reading], screened: &Screened, mut corrections: Vec<f64>, front: f64) {
-        let squares: Vec<f64> = screened.deviations.iter().map(|z| (z * z).min(CLIP * CLIP)).collect();
-        let surprise = (dot(&screened.weights, &squares) + 1e-3) / (screened.weights.iter().sum::<f64>() + 1e-3);
+    pub fn learn(
+        &mut self,
+        forecast: &Forecast,
+        readings: &[Reading],
+        screened: &Screened,
+        mut corrections: Vec<f64>,
+        front: f64,
+    ) {
+        let squares: Vec<f64> =
+            screened.deviations.iter().map(|z| (z * z).min(CLIP * CLIP)).collect();
+        let surprise = (dot(&screened.weights, &squares) + 1e-3)
+            / (screened.weights.iter().sum::<f64>() + 1e-3);
 
-        let at_readings = forecast.features.each_ref().map(|feature| readings.iter().map(|r| feature[r.node]).collect::<Vec<_>>());
+        let at_readings = forecast
+            .features
+            .each_ref()
+            .map(|feature| readings.iter().map(|r| feature[r.node]).collect::<Vec<_>>());
         for (row, feature) in self.normal.iter_mut().zip(&at_readings) {
             let weighed = screened.weigh(feature);
             let overlaps = at_readings.each_ref().map(|other| dot(&weighed, other));
@@ -160,7 +203,9 @@ impl Dynamics {
         }
 
         for (i, correction) in corrections.iter_mut().enumerate() {
-            let limit = CLIP * (forecast.variances[i] * self.volatility * surprise.max(1.0) + front * front).sqrt();
+            let limit = CLIP
+                * (forecast.variances[i] * self.volatility * surprise.max(1.0) + front * front)
+                    .sqrt();
             *correction = correction.clamp(-limit, limit);
             self.velocity[i] = forecast.moves[i] + *correction;
         }
@@ -181,7 +226,9 @@ impl Dynamics {
         self.volatility *= 1.0 + evidence * (surprise - 1.0) / SHORT.min(self.frames + 1.0);
         for ((reading, weight), square) in readings.iter().zip(&screened.weights).zip(squares) {
             self.counts[reading.node] = OWN.min(self.counts[reading.node] + 1.0);
-            self.own[reading.node] *= 1.0 + weight * (square / surprise - 1.0).min(CLIP * CLIP) / OWN.min(self.counts[reading.node] + 5.0);
+            self.own[reading.node] *= 1.0
+                + weight * (square / surprise - 1.0).min(CLIP * CLIP)
+                    / OWN.min(self.counts[reading.node] + 5.0);
         }
         // Lasting volatility passes into the nodes' own variances.
         let lasting = self.volatility.powf(0.05);
@@ -196,6 +243,9 @@ impl Dynamics {
     pub fn settle(&mut self, values: &[f64]) {
         self.frames += 1.0;
         let rate = USUAL.min(self.frames).recip();
-        self.usual.iter_mut().zip(values).for_each(|(usual, value)| *usual += rate * (value - *usual));
+        self.usual
+            .iter_mut()
+            .zip(values)
+            .for_each(|(usual, value)| *usual += rate * (value - *usual));
     }
 }

@@ -82,19 +82,39 @@ impl Tracker {
     }
 
     fn on(graph: &Graph, patches: Vec<Patch>) -> Result<Self, Error> {
-        let (nodes, filters) = (graph.node_count(), patches.iter().map(|_| Kalman::default()).collect());
-        let mix = |hash: u64, (i, j, _): (usize, usize, f64)| (hash ^ ((i as u64) << 32 | j as u64)).wrapping_mul(0x0100_0000_01b3).rotate_left(23);
-        let state = TrackerState { graph: graph.edges().fold(nodes as u64, mix), reported: vec![false; nodes], filters };
-        Ok(Self { graph: graph.clone(), patches, state, silent: None, marks: vec![false; nodes], frame: vec![f64::NAN; nodes], tracked: None })
+        let (nodes, filters) =
+            (graph.node_count(), patches.iter().map(|_| Kalman::default()).collect());
+        let mix = |hash: u64, (i, j, _): (usize, usize, f64)| {
+            (hash ^ ((i as u64) << 32 | j as u64)).wrapping_mul(0x0100_0000_01b3).rotate_left(23)
+        };
+        let state = TrackerState {
+            graph: graph.edges().fold(nodes as u64, mix),
+            reported: vec![false; nodes],
+            filters,
+        };
+        Ok(Self {
+            graph: graph.clone(),
+            patches,
+            state,
+            silent: None,
+            marks: vec![false; nodes],
+            frame: vec![f64::NAN; nodes],
+            tracked: None,
+        })
     }
 
     /// Goes on from a saved state, exactly as the tracker that saved it would have.
     pub fn resume(graph: &Graph, state: TrackerState) -> Result<Self, Error> {
-        let mut tracker = if state.filters.len() > 1 { Self::in_patches(graph)? } else { Self::new(graph)? };
+        let mut tracker =
+            if state.filters.len() > 1 { Self::in_patches(graph)? } else { Self::new(graph)? };
         let fits = state.graph == tracker.state.graph
             && state.reported.len() == graph.node_count()
             && state.filters.len() == tracker.patches.len()
-            && state.filters.iter().zip(&tracker.patches).all(|(filter, patch)| filter.fits(patch.nodes.len()));
+            && state
+                .filters
+                .iter()
+                .zip(&tracker.patches)
+                .all(|(filter, patch)| filter.fits(patch.nodes.len()));
         if !fits {
             return Err(Error::ForeignState);
         }
@@ -120,8 +140,15 @@ impl Tracker {
         self.frame.fill(f64::NAN);
         readings.iter().for_each(|reading| self.frame[reading.node] = reading.value);
         self.state.filters.par_iter_mut().zip(&self.patches).for_each(|(filter, patch)| {
-            let local = patch.nodes.iter().enumerate().map(|(node, &global)| Reading { node, value: self.frame[global] });
-            filter.update(&patch.likeness, &local.filter(|reading| !reading.value.is_nan()).collect::<Vec<_>>());
+            let local = patch
+                .nodes
+                .iter()
+                .enumerate()
+                .map(|(node, &global)| Reading { node, value: self.frame[global] });
+            filter.update(
+                &patch.likeness,
+                &local.filter(|reading| !reading.value.is_nan()).collect::<Vec<_>>(),
+            );
         });
         self.publish();
         Ok(())
@@ -138,7 +165,8 @@ impl Tracker {
             return Err(Error::TooFewNodes { wanted: count, eligible: self.frame.len() });
         }
         let of_patch = |(filter, patch): (&Kalman, &Patch)| {
-            let (mut pool, mut ceiling) = (filter.outlook(&patch.likeness, &patch.owned), f64::INFINITY);
+            let (mut pool, mut ceiling) =
+                (filter.outlook(&patch.likeness, &patch.owned), f64::INFINITY);
             let next = move || {
                 let index = pool.best(|effect| effect.removed)?;
                 // Gains are made to fall, so that merging keeps each patch's order.
@@ -149,7 +177,8 @@ impl Tracker {
             };
             std::iter::from_fn(next).take(count).collect::<Vec<_>>()
         };
-        let mut picks: Vec<_> = self.state.filters.par_iter().zip(&self.patches).flat_map_iter(of_patch).collect();
+        let mut picks: Vec<_> =
+            self.state.filters.par_iter().zip(&self.patches).flat_map_iter(of_patch).collect();
         picks.sort_by(|a, b| b.0.total_cmp(&a.0));
         Ok(picks.into_iter().take(count).map(|(_, node)| node).collect())
     }
@@ -160,10 +189,16 @@ impl Tracker {
             return;
         }
         let nodes = self.frame.len();
-        let tracked = self.tracked.get_or_insert_with(|| Tracked { mean: vec![0.0; nodes], sd: vec![0.0; nodes], rejected: Vec::new() });
+        let tracked = self.tracked.get_or_insert_with(|| Tracked {
+            mean: vec![0.0; nodes],
+            sd: vec![0.0; nodes],
+            rejected: Vec::new(),
+        });
         tracked.rejected.clear();
         for (filter, patch) in self.state.filters.iter().zip(&self.patches) {
-            for (local, &node) in patch.nodes.iter().enumerate().filter(|&(local, _)| patch.owned[local]) {
+            for (local, &node) in
+                patch.nodes.iter().enumerate().filter(|&(local, _)| patch.owned[local])
+            {
                 (tracked.mean[node], tracked.sd[node]) = filter.estimate(local);
                 if filter.doubts(local) && !self.frame[node].is_nan() {
                     tracked.rejected.push(Reading { node, value: self.frame[node] });

@@ -25,17 +25,26 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    pub fn new(graph: &Graph, nodes: Vec<usize>, owns: impl Fn(usize) -> bool) -> Result<Self, Error> {
+    pub fn new(
+        graph: &Graph,
+        nodes: Vec<usize>,
+        owns: impl Fn(usize) -> bool,
+    ) -> Result<Self, Error> {
         let (part, size) = (graph.subgraph(&nodes)?, nodes.len());
         let degrees = part.degrees();
-        let cutoff = CUTOFF * median(&mut degrees.iter().copied().filter(|&degree| degree > 0.0).collect::<Vec<_>>());
+        let cutoff = CUTOFF
+            * median(
+                &mut degrees.iter().copied().filter(|&degree| degree > 0.0).collect::<Vec<_>>(),
+            );
         let mut precision = Mat::<f64>::identity(size, size);
         for (i, j, weight) in part.edges() {
             // Beyond this, two nodes are as good as one, and the matrix would only lose digits.
             let tie = (weight / cutoff).min(1e6);
-            (precision[(i, i)], precision[(j, j)], precision[(j, i)]) = (precision[(i, i)] + tie, precision[(j, j)] + tie, -tie);
+            (precision[(i, i)], precision[(j, j)], precision[(j, i)]) =
+                (precision[(i, i)] + tie, precision[(j, j)] + tie, -tie);
         }
-        let factor = Cholesky::new(precision).ok_or(gsp_core::Error::Numerical("the tracker's prior"))?;
+        let factor =
+            Cholesky::new(precision).ok_or(gsp_core::Error::Numerical("the tracker's prior"))?;
         let covariance = dense::gram(factor.inverse().as_ref());
         let roots: Vec<f64> = (0..size).map(|i| covariance[(i, i)].sqrt()).collect();
         let likeness = Triangle::from_fn(size, |i, j| covariance[(j, i)] / (roots[i] * roots[j]));
@@ -49,7 +58,11 @@ pub(super) fn cover(graph: &Graph) -> Result<Vec<Patch>, Error> {
     let with_halo = |(index, mut nodes): (usize, Vec<usize>)| {
         let (goal, mut ring) = (nodes.len() + HALO, 0);
         while nodes.len() < goal && ring < nodes.len() {
-            let mut beside: Vec<usize> = nodes[ring..].iter().flat_map(|&i| graph.neighbours(i).take(goal)).map(|(j, _)| j).collect();
+            let mut beside: Vec<usize> = nodes[ring..]
+                .iter()
+                .flat_map(|&i| graph.neighbours(i).take(goal))
+                .map(|(j, _)| j)
+                .collect();
             beside.retain(|node| !nodes.contains(node));
             beside.sort_unstable();
             let mut linked: Vec<&[usize]> = beside.chunk_by(usize::eq).collect();
@@ -82,12 +95,18 @@ fn regions(graph: &Graph) -> (Vec<Vec<usize>>, Vec<usize>) {
                         region.push(other);
                     }
                     UNOWNED => seeds.push_back(other),
-                    owner => adjoining = adjoining.or(regions.get(owner).filter(|old| old.len() < 3 * REGION / 2).map(|_| owner)),
+                    owner => {
+                        adjoining = adjoining.or(regions
+                            .get(owner)
+                            .filter(|old| old.len() < 3 * REGION / 2)
+                            .map(|_| owner))
+                    }
                 }
             }
         }
         // A scrap joins a region beside it or, failing that, the last one if that is small too.
-        let last_small = regions.last().filter(|last| last.len() < REGION).map(|_| regions.len() - 1);
+        let last_small =
+            regions.last().filter(|last| last.len() < REGION).map(|_| regions.len() - 1);
         match adjoining.or(last_small).filter(|_| region.len() < REGION / 2) {
             Some(owner) => {
                 region.iter().for_each(|&node| owners[node] = owner);

@@ -93,14 +93,18 @@ impl Screen {
     pub fn screen(&self, inverse: Mat<f64>, innovations: &[f64]) -> Screened {
         let count = innovations.len();
         let (weights, deviations) = (vec![1.0; count], vec![0.0; count]);
-        let mut screened = Screened { inverse, pulls: Vec::new(), weights, deviations, doubted: Vec::new() };
+        let mut screened =
+            Screened { inverse, pulls: Vec::new(), weights, deviations, doubted: Vec::new() };
         screened.pulls = screened.weigh(innovations);
         let Screened { inverse, pulls, weights, deviations, doubted } = &mut screened;
         let mut open: Vec<usize> = (0..count).collect();
         loop {
             open.iter().for_each(|&i| deviations[i] = pulls[i] / inverse[(i, i)].sqrt());
-            let furthest = (0..open.len()).max_by(|&a, &b| deviations[open[a]].abs().total_cmp(&deviations[open[b]].abs()));
-            let Some(place) = furthest.filter(|&place| deviations[open[place]].abs() > GATE) else { break };
+            let furthest = (0..open.len())
+                .max_by(|&a, &b| deviations[open[a]].abs().total_cmp(&deviations[open[b]].abs()));
+            let Some(place) = furthest.filter(|&place| deviations[open[place]].abs() > GATE) else {
+                break;
+            };
             let i = open.remove(place);
             let (column, precision) = (inverse.col_as_slice(i).to_vec(), inverse[(i, i)]);
             weights[i] = welsch_weight(deviations[i], self.scale(precision.sqrt().recip()));
@@ -122,17 +126,31 @@ impl Screen {
     }
 
     /// Learns from the rejections, and returns the readings that turn out to be real.
-    pub fn review(&mut self, readings: &[Reading], screened: &Screened, frames: f64) -> Vec<(Reading, Change)> {
+    pub fn review(
+        &mut self,
+        readings: &[Reading],
+        screened: &Screened,
+        frames: f64,
+    ) -> Vec<(Reading, Change)> {
         let (mut changes, learning) = (Vec::new(), (frames + 2.0).min(100.0).recip());
         let rejected = |place: usize| screened.weights[place] < 0.5;
-        (0..readings.len()).filter(|&place| !rejected(place)).for_each(|place| self.runs[readings[place].node] = Run::default());
+        (0..readings.len())
+            .filter(|&place| !rejected(place))
+            .for_each(|place| self.runs[readings[place].node] = Run::default());
         self.rate *= 1.0 - learning;
         for &(place, residual) in screened.doubted.iter().filter(|&&(place, _)| rejected(place)) {
             let run = &mut self.runs[readings[place].node];
             let agrees = (0.6..=1.67).contains(&(residual / run.residual));
-            *run = Run { length: run.length.saturating_add(1), agreeing: if agrees { run.agreeing.saturating_add(1) } else { 1 }, residual };
+            *run = Run {
+                length: run.length.saturating_add(1),
+                agreeing: if agrees { run.agreeing.saturating_add(1) } else { 1 },
+                residual,
+            };
             if run.agreeing >= AGREEING || run.length >= STUBBORN {
-                changes.push((readings[place], if run.agreeing >= AGREEING { Change::Shifted } else { Change::Livelier }));
+                changes.push((
+                    readings[place],
+                    if run.agreeing >= AGREEING { Change::Shifted } else { Change::Livelier },
+                ));
                 *run = Run::default();
             } else if screened.weights[place] < 0.1 {
                 let share = learning / readings.len() as f64;

@@ -21,24 +21,45 @@ pub(super) struct Silent {
 impl Silent {
     /// None if every node has reported, or none has.
     pub fn new(graph: &Graph, has_reported: &[bool]) -> Result<Option<Self>, Error> {
-        let (reported, nodes): (Vec<usize>, Vec<usize>) = (0..graph.node_count()).partition(|&node| has_reported[node]);
+        let (reported, nodes): (Vec<usize>, Vec<usize>) =
+            (0..graph.node_count()).partition(|&node| has_reported[node]);
         if nodes.is_empty() || reported.is_empty() {
             return Ok(None);
         }
-        let outward = |(place, &node): (usize, &usize)| graph.neighbours(node).map(move |(other, weight)| (place, other, weight));
-        let links: Vec<_> = nodes.iter().enumerate().flat_map(outward).filter(|link| has_reported[link.1]).collect();
-        let (labels, mut heard) = (graph.components().labels(), vec![false; graph.components().count()]);
+        let outward = |(place, &node): (usize, &usize)| {
+            graph.neighbours(node).map(move |(other, weight)| (place, other, weight))
+        };
+        let links: Vec<_> = nodes
+            .iter()
+            .enumerate()
+            .flat_map(outward)
+            .filter(|link| has_reported[link.1])
+            .collect();
+        let (labels, mut heard) =
+            (graph.components().labels(), vec![false; graph.components().count()]);
         reported.iter().for_each(|&node| heard[labels[node]] = true);
         let reached: Vec<bool> = nodes.iter().map(|&node| heard[labels[node]]).collect();
 
         // A faint pull to the mean keeps the matrix definite however weak a group's links are.
         let degrees = graph.degrees();
-        let pull = |(&node, &reached): (&usize, &bool)| if reached { 1e-12 * degrees[node] } else { degrees[node].max(1.0) };
+        let pull = |(&node, &reached): (&usize, &bool)| {
+            if reached { 1e-12 * degrees[node] } else { degrees[node].max(1.0) }
+        };
         let mut diagonal: Vec<f64> = nodes.iter().zip(&reached).map(pull).collect();
         links.iter().for_each(|&(place, _, weight)| diagonal[place] += weight);
-        let matrix = graph.subgraph(&nodes)?.laplacian(Laplacian::Combinatorial).shifted(1.0, |place| diagonal[place]);
+        let matrix = graph
+            .subgraph(&nodes)?
+            .laplacian(Laplacian::Combinatorial)
+            .shifted(1.0, |place| diagonal[place]);
         let solver = Analysis::new(&matrix).solver(matrix)?;
-        Ok(Some(Self { variances: solver.inverse_diagonal(), nodes, reported, links, reached, solver }))
+        Ok(Some(Self {
+            variances: solver.inverse_diagonal(),
+            nodes,
+            reported,
+            links,
+            reached,
+            solver,
+        }))
     }
 
     pub fn fill(&self, graph: &Graph, Tracked { mean: means, sd, .. }: &mut Tracked) {
@@ -53,12 +74,18 @@ impl Silent {
         }
         self.solver.solve_lanes(&mut rows);
         self.nodes.iter().zip(&rows).for_each(|(&node, row)| means[node] = centre + row[0]);
-        let variation: f64 = graph.edges().map(|(i, j, weight)| weight * (means[i] - means[j]).powi(2)).sum();
+        let variation: f64 =
+            graph.edges().map(|(i, j, weight)| weight * (means[i] - means[j]).powi(2)).sum();
         let roughness = variation / (known.len() as f64 - 1.0);
         for (place, &node) in self.nodes.iter().enumerate() {
             let wide = 4.0 * spread * spread;
-            let own = if self.reached[place] && roughness > 0.0 { (roughness * self.variances[place]).min(wide) } else { wide };
-            sd[node] = if has_scale { (own + rows[place][1].max(0.0)).sqrt() } else { f64::INFINITY };
+            let own = if self.reached[place] && roughness > 0.0 {
+                (roughness * self.variances[place]).min(wide)
+            } else {
+                wide
+            };
+            sd[node] =
+                if has_scale { (own + rows[place][1].max(0.0)).sqrt() } else { f64::INFINITY };
         }
     }
 }

@@ -18,17 +18,30 @@ fn follow(setting: &Setting, runs: usize, sizes: &[usize], scheduled: bool) -> R
         let state_at = |&size: &usize| {
             while campaign.len() < size {
                 // With the hyperparameters held, picks do not depend on values, so they are one batch.
-                let batch = if scheduled { (campaign.len() / 100).clamp(1, size - campaign.len()) } else { 1 };
-                for node in if batch == 1 { vec![campaign.ask()?] } else { campaign.ask_many(batch)? } {
+                let batch = if scheduled {
+                    (campaign.len() / 100).clamp(1, size - campaign.len())
+                } else {
+                    1
+                };
+                for node in
+                    if batch == 1 { vec![campaign.ask()?] } else { campaign.ask_many(batch)? }
+                {
                     campaign.tell(node, meter.read(node))?;
                 }
             }
             let checks = campaign.consistency()?;
-            Ok([meter.error(&campaign.mean()?), checks.condition_ratio, checks.least_share, checks.contraction])
+            Ok([
+                meter.error(&campaign.mean()?),
+                checks.condition_ratio,
+                checks.least_share,
+                checks.contraction,
+            ])
         };
         sizes.iter().map(state_at).collect::<Result<Vec<_>>>()
     })?;
-    let of = |quantity: usize| trials.iter().map(|trial| trial.iter().map(|state| state[quantity]).collect()).collect();
+    let of = |quantity: usize| {
+        trials.iter().map(|trial| trial.iter().map(|state| state[quantity]).collect()).collect()
+    };
     Ok(std::array::from_fn(|quantity| Curves { places: sizes.to_vec(), trials: of(quantity) }))
 }
 
@@ -38,13 +51,23 @@ pub fn run(run: &Arguments) -> Result<Outcome> {
     let signal = setting.signals[0].clone();
     setting.noise_sd = noise::variance_at_snr(power(&signal), DECIBELS).sqrt();
     setting.signals.fill(signal);
-    let sizes: Vec<usize> = (0..=36).map(|step| 10f64.powf(2.0 + f64::from(step) / 12.0).round() as usize).collect();
-    let ([errors, condition, share, contraction], short) = (follow(&setting, 50, &sizes, true)?, &sizes[..=16]);
+    let sizes: Vec<usize> =
+        (0..=36).map(|step| 10f64.powf(2.0 + f64::from(step) / 12.0).round() as usize).collect();
+    let ([errors, condition, share, contraction], short) =
+        (follow(&setting, 50, &sizes, true)?, &sizes[..=16]);
     let [unscheduled, ..] = follow(&setting, 20, short, false)?;
 
-    let banded = |from: usize| Series::line("mean ± one deviation", errors.means().skip(from)).with_band(errors.summaries().skip(from).map(|(_, at)| at.deviation));
-    let check = |title: &str, axis: &str, curves: &Curves| Chart::new(title, "Readings", axis).log_x().with(Series::line("", curves.means()));
-    let schedules = [Series::line("EM after each 1% more readings", errors.means().take(short.len())), Series::line("EM after every reading", unscheduled.means()).dashed()];
+    let banded = |from: usize| {
+        Series::line("mean ± one deviation", errors.means().skip(from))
+            .with_band(errors.summaries().skip(from).map(|(_, at)| at.deviation))
+    };
+    let check = |title: &str, axis: &str, curves: &Curves| {
+        Chart::new(title, "Readings", axis).log_x().with(Series::line("", curves.means()))
+    };
+    let schedules = [
+        Series::line("EM after each 1% more readings", errors.means().take(short.len())),
+        Series::line("EM after every reading", unscheduled.means()).dashed(),
+    ];
     let panels = [
         error_chart("One signal, read again and again").log_x().with(banded(0)),
         Chart::new("The last stretch", "Readings", ERROR_AXIS).with(banded(28)),
@@ -53,18 +76,44 @@ pub fn run(run: &Arguments) -> Result<Outcome> {
         check("The node read least", "Share of the readings", &share),
         check("The posterior's contraction", "Posterior over prior variance", &contraction).log_y(),
     ];
-    outcome.figure(format!("{} runs on one signal on G1, with noise 15 dB below it.", errors.trials.len()), panels);
+    outcome.figure(
+        format!("{} runs on one signal on G1, with noise 15 dB below it.", errors.trials.len()),
+        panels,
+    );
 
     let last = |curves: &Curves| Summary::of(curves.at(sizes.len() - 1));
     let (error, runs) = (last(&errors), errors.trials.len() as f64);
-    let spread = Summary { mean: error.deviation, error: error.deviation / (2.0 * (runs - 1.0)).sqrt(), ..error };
-    outcome.claim("The error is about 5e-3 at 100,000 readings (within 20%)", error.to_string(), (error.mean / 5e-3 - 1.0).abs() <= 0.2);
-    outcome.claim("Its deviation is about 3e-4 (within a factor 1.5)", spread.to_string(), (spread.mean / 3e-4).ln().abs() <= 1.5f64.ln());
+    let spread = Summary {
+        mean: error.deviation,
+        error: error.deviation / (2.0 * (runs - 1.0)).sqrt(),
+        ..error
+    };
+    outcome.claim(
+        "The error is about 5e-3 at 100,000 readings (within 20%)",
+        error.to_string(),
+        (error.mean / 5e-3 - 1.0).abs() <= 0.2,
+    );
+    outcome.claim(
+        "Its deviation is about 3e-4 (within a factor 1.5)",
+        spread.to_string(),
+        (spread.mean / 3e-4).ln().abs() <= 1.5f64.ln(),
+    );
     let measured = format!("ratio {}; least share {}", last(&condition), last(&share));
-    outcome.claim("Lemma 1: the ratio vanishes and every node keeps a share (below 1e-3; above half of 1/N)", measured, last(&condition).is_below(1e-3) && last(&share).mean > 0.005);
+    outcome.claim(
+        "Lemma 1: the ratio vanishes and every node keeps a share (below 1e-3; above half of 1/N)",
+        measured,
+        last(&condition).is_below(1e-3) && last(&share).mean > 0.005,
+    );
     let after_200 = 4..short.len();
-    let ratio = Summary::ratio(&errors.over(after_200.clone())[..unscheduled.trials.len()], &unscheduled.over(after_200));
+    let ratio = Summary::ratio(
+        &errors.over(after_200.clone())[..unscheduled.trials.len()],
+        &unscheduled.over(after_200),
+    );
     let measured = format!("error ratio {ratio}, from 200 to {} readings", short[short.len() - 1]);
-    outcome.claim("Ours, not in the paper: running EM less often does not change the curve (within 2%)", measured, (ratio.mean - 1.0).abs() <= 0.02);
+    outcome.claim(
+        "Ours, not in the paper: running EM less often does not change the curve (within 2%)",
+        measured,
+        (ratio.mean - 1.0).abs() <= 0.02,
+    );
     Ok(outcome)
 }

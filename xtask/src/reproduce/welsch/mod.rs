@@ -38,17 +38,23 @@ struct Setting<'a> {
 impl<'a> Setting<'a> {
     fn new(run: &'a Arguments, impulses: f64) -> Result<Self> {
         let mut stream = run.stream(1, Purpose::Graph);
-        let (graph, points) = graphs::connected(|| graphs::geometric(NODES, 0.3, 0.15, &mut stream))?;
+        let (graph, points) =
+            graphs::connected(|| graphs::geometric(NODES, 0.3, 0.15, &mut stream))?;
         let band = Band::lowest(&graph, BANDWIDTH)?;
         let signal = signals::bandlimited(&band, &mut run.stream(0, Purpose::Signal))?;
-        let noise = noise::uneven(NODES, 0.01, &mut stream)?.with_impulses(impulses, IMPULSE_STRENGTH)?;
+        let noise =
+            noise::uneven(NODES, 0.01, &mut stream)?.with_impulses(impulses, IMPULSE_STRENGTH)?;
         Ok(Self { run, graph, points, band, signal, noise })
     }
 
     /// Weighted by 𝒟 at the usual scale.
     fn place(&self, count: usize, strategy: Strategy, seed: u64) -> Result<Vec<usize>> {
         let noise = Some((self.noise.clone(), Loss::welsch(SCALE)?));
-        Ok(sampling::place(&self.band, count, &Placement { strategy, noise, seed, ..Placement::default() })?)
+        Ok(sampling::place(
+            &self.band,
+            count,
+            &Placement { strategy, noise, seed, ..Placement::default() },
+        )?)
     }
 
     fn greedy(&self, count: usize) -> Result<Vec<usize>> {
@@ -56,21 +62,42 @@ impl<'a> Setting<'a> {
     }
 
     fn filter(&self, loss: Loss, step: f64) -> Result<Filter> {
-        Ok(Filter::with_options(self.band.clone(), FilterOptions { loss, step: Some(step), start: Start::Zero, ..FilterOptions::default() })?)
+        Ok(Filter::with_options(
+            self.band.clone(),
+            FilterOptions {
+                loss,
+                step: Some(step),
+                start: Start::Zero,
+                ..FilterOptions::default()
+            },
+        )?)
     }
 
     fn frame(&self, sensors: &[usize], stream: &mut Stream) -> Result<Vec<Reading>> {
-        Ok(sensors.iter().map(|&node| noise::read(&self.signal, node, &self.noise, stream)).collect::<Result<_, _>>()?)
+        Ok(sensors
+            .iter()
+            .map(|&node| noise::read(&self.signal, node, &self.noise, stream))
+            .collect::<Result<_, _>>()?)
     }
 
     /// The squared deviation of a filter that starts from zero, with each trial's `sensors`.
-    fn deviations(&self, sensors: impl Fn(usize) -> Result<Vec<usize>> + Send + Sync, loss: Loss, step: f64, frames: usize, trials: usize) -> Result<Curves> {
+    fn deviations(
+        &self,
+        sensors: impl Fn(usize) -> Result<Vec<usize>> + Send + Sync,
+        loss: Loss,
+        step: f64,
+        frames: usize,
+        trials: usize,
+    ) -> Result<Curves> {
         let (truth, stride) = (self.band.transform(&self.signal)?, frames.div_ceil(POINTS));
         let places: Vec<usize> = (stride..=frames).step_by(stride).collect();
         let trials = self.run.trials(trials, |trial| {
-            let (mut filter, sensors, mut stream) = (self.filter(loss, step)?, sensors(trial)?, self.run.stream(trial, Purpose::Noise));
+            let (mut filter, sensors, mut stream) =
+                (self.filter(loss, step)?, sensors(trial)?, self.run.stream(trial, Purpose::Noise));
             let advance = |_| {
-                (0..stride).try_for_each(|_| anyhow::Ok(filter.update(&self.frame(&sensors, &mut stream)?)?))?;
+                (0..stride).try_for_each(|_| {
+                    anyhow::Ok(filter.update(&self.frame(&sensors, &mut stream)?)?)
+                })?;
                 Ok(squared_distance(filter.coefficients(), &truth))
             };
             places.iter().map(advance).collect()
@@ -79,7 +106,9 @@ impl<'a> Setting<'a> {
     }
 
     fn map(&self, title: &str, values: &[f64]) -> Result<NodeMap> {
-        Ok(NodeMap::new(title, &self.points).with_edges(&self.graph)?.with_values("Signal value", values)?)
+        Ok(NodeMap::new(title, &self.points)
+            .with_edges(&self.graph)?
+            .with_values("Signal value", values)?)
     }
 }
 

@@ -12,19 +12,33 @@ use gsp_sim::Purpose;
 pub fn setting(run: &Arguments) -> Result<Outcome> {
     let (setting, mut outcome) = (Setting::new(run, 0.0)?, Outcome::default());
     let chart = |title: &str, axis: &str, value: fn(f64, f64) -> f64| {
-        let line = |scale: f64| Series::line(format!("c = {scale}"), (-120..=120).map(|k| f64::from(k) / 20.0).map(|e| (e, value(e, scale))));
+        let line = |scale: f64| {
+            Series::line(
+                format!("c = {scale}"),
+                (-120..=120).map(|k| f64::from(k) / 20.0).map(|e| (e, value(e, scale))),
+            )
+        };
         Chart::new(title, "Residual e", axis).with_all([0.5, 1.0, 2.0].map(line))
     };
     let loss = chart("Welsch's loss", "1 − exp(−e² / 2c²)", |e, c| 1.0 - welsch_weight(e, c));
-    outcome.figure("The loss (7) of one residual, and its derivative.", [loss, chart("Its derivative", "φ(e) / c²", |e, c| e * welsch_weight(e, c) / (c * c))]);
-    let map = setting.map("The test signal", &setting.signal)?.with_marks("10 greedy sensors", &setting.greedy(BANDWIDTH)?)?;
+    outcome.figure(
+        "The loss (7) of one residual, and its derivative.",
+        [loss, chart("Its derivative", "φ(e) / c²", |e, c| e * welsch_weight(e, c) / (c * c))],
+    );
+    let map = setting
+        .map("The test signal", &setting.signal)?
+        .with_marks("10 greedy sensors", &setting.greedy(BANDWIDTH)?)?;
     outcome.figure("The paper does not describe its graph. Ours is geometric: 50 points, radius 0.3, width 0.15.", [map]);
     Ok(outcome)
 }
 
 pub fn reconstructions(run: &Arguments) -> Result<Outcome> {
-    let (setting, mut outcome, mut stream) = (Setting::new(run, 0.05)?, Outcome::default(), run.stream(0, Purpose::Noise));
-    let (sensors, mut filters) = (setting.greedy(BANDWIDTH)?, [setting.filter(Loss::SQUARED, STEP)?, setting.filter(Loss::welsch(SCALE)?, STEP)?]);
+    let (setting, mut outcome, mut stream) =
+        (Setting::new(run, 0.05)?, Outcome::default(), run.stream(0, Purpose::Noise));
+    let (sensors, mut filters) = (
+        setting.greedy(BANDWIDTH)?,
+        [setting.filter(Loss::SQUARED, STEP)?, setting.filter(Loss::welsch(SCALE)?, STEP)?],
+    );
     let mut measured = vec![f64::NAN; NODES];
     // The pictures are of the first frame after 2000 with an impulse larger than the signal.
     for frame in 0.. {
@@ -35,11 +49,23 @@ pub fn reconstructions(run: &Arguments) -> Result<Outcome> {
             break;
         }
     }
-    outcome.figure("A frame with an impulse. Grey nodes are not read.", [setting.map("One frame's readings", &measured)?]);
-    let (low, high) = setting.signal.iter().fold((0.0f64, 0.0f64), |(low, high), &value| (low.min(value), high.max(value)));
+    outcome.figure(
+        "A frame with an impulse. Grey nodes are not read.",
+        [setting.map("One frame's readings", &measured)?],
+    );
+    let (low, high) = setting
+        .signal
+        .iter()
+        .fold((0.0f64, 0.0f64), |(low, high), &value| (low.min(value), high.max(value)));
     for (name, filter) in ["LMS", "WL-G"].into_iter().zip(&filters) {
-        let maps = [setting.map(&format!("{name}'s estimate"), &filter.estimate())?, setting.map("The truth", &setting.signal)?];
-        outcome.figure(format!("{name} after that frame, on the truth's colour scale."), maps.map(|map| map.with_range(low, high)));
+        let maps = [
+            setting.map(&format!("{name}'s estimate"), &filter.estimate())?,
+            setting.map("The truth", &setting.signal)?,
+        ];
+        outcome.figure(
+            format!("{name} after that frame, on the truth's colour scale."),
+            maps.map(|map| map.with_range(low, high)),
+        );
     }
     Ok(outcome)
 }

@@ -49,7 +49,6 @@ impl Factors {
         (self.sites, self.sequence) = (data.sites.clone(), None);
     }
 
-
     /// `judge` of each hypothesis's summary; None where A cannot be factored.
     pub fn evaluate<T>(
         &mut self,
@@ -75,8 +74,14 @@ impl Factors {
         let refresh = |(hypothesis, entry): &mut (Hypothesis, Entry)| {
             let (shape, noise) = (hypothesis.shape(), || data.variances(*hypothesis));
             entry.summary = match (field, sequence) {
-                (Field::Matern(field), Some(sequence)) => Some(sequence.summary(field.kernel(shape), &noise(), columns)),
-                (Field::Sparse(field), _) if count > MOST_EXACT => Precision::new(field, shape, &data.nodes, noise()).ok().map(|p| p.summary(columns)),
+                (Field::Matern(field), Some(sequence)) => {
+                    Some(sequence.summary(field.kernel(shape), &noise(), columns))
+                }
+                (Field::Sparse(field), _) if count > MOST_EXACT => {
+                    Precision::new(field, shape, &data.nodes, noise())
+                        .ok()
+                        .map(|p| p.summary(columns))
+                }
                 _ => entry.catch_up(field, *hypothesis, data, columns),
             };
             (entry.valid, entry.idle) = (if entry.summary.is_some() { count } else { 0 }, 0);
@@ -87,16 +92,30 @@ impl Factors {
         for (hypothesis, entry) in stale {
             self.entries.insert(key(hypothesis), entry);
         }
-        let judged = |&hypothesis: &Hypothesis| judge(self.entries.get(&key(hypothesis)).filter(|entry| entry.idle == 0)?.summary.as_ref()?, hypothesis);
+        let judged = |&hypothesis: &Hypothesis| {
+            judge(
+                self.entries
+                    .get(&key(hypothesis))
+                    .filter(|entry| entry.idle == 0)?
+                    .summary
+                    .as_ref()?,
+                hypothesis,
+            )
+        };
         hypotheses.iter().map(judged).collect()
     }
 
     /// The factor of A, if it is at hand.
     pub(super) fn lower(&self, hypothesis: Hypothesis, data: &Data) -> Option<Mat<f64>> {
         let size = data.sites.len();
-        let entry = self.entries.get(&key(hypothesis)).filter(|entry| entry.valid == size && self.sites == data.sites)?;
+        let entry = self
+            .entries
+            .get(&key(hypothesis))
+            .filter(|entry| entry.valid == size && self.sites == data.sites)?;
         let mut upper = Mat::zeros(size, size);
-        (0..size).for_each(|i| upper.col_as_slice_mut(i)[..=i].copy_from_slice(&entry.packed[row_start(i)..][..=i]));
+        (0..size).for_each(|i| {
+            upper.col_as_slice_mut(i)[..=i].copy_from_slice(&entry.packed[row_start(i)..][..=i])
+        });
         Some(upper.transpose().to_owned())
     }
 }
@@ -112,15 +131,23 @@ fn row_start(row: usize) -> usize {
 }
 
 impl Entry {
-    fn catch_up(&mut self, field: &Field, hypothesis: Hypothesis, data: &Data, columns: MatRef<f64>) -> Option<Summary> {
+    fn catch_up(
+        &mut self,
+        field: &Field,
+        hypothesis: Hypothesis,
+        data: &Data,
+        columns: MatRef<f64>,
+    ) -> Option<Summary> {
         let (count, width) = columns.shape();
         // Row by row is slower than a blocked factorisation once many rows are missing.
         let kept = if count - self.valid > 8 + count / 8 { 0 } else { self.valid };
-        let mut summary = self.summary.take().filter(|summary| summary.terms == kept).unwrap_or_default();
+        let mut summary =
+            self.summary.take().filter(|summary| summary.terms == kept).unwrap_or_default();
         self.packed.truncate(row_start(kept));
         self.whitened.truncate(kept * width);
         if kept == 0 && count > 8 {
-            let lower = exact::factor(field, hypothesis.shape(), &data.nodes, &data.variances(hypothesis))?;
+            let lower =
+                exact::factor(field, hypothesis.shape(), &data.nodes, &data.variances(hypothesis))?;
             let mut whitened = columns.to_owned();
             dense::forward(lower.as_ref(), whitened.as_mut());
             for i in 0..count {
@@ -128,7 +155,8 @@ impl Entry {
                 self.whitened.extend(whitened.row(i).iter());
             }
         } else {
-            (kept..count).try_for_each(|site| self.append(field, hypothesis, data, site, columns))?;
+            (kept..count)
+                .try_for_each(|site| self.append(field, hypothesis, data, site, columns))?;
         }
         summary.gram.resize(width * width, 0.0);
         for i in summary.terms..count {
@@ -137,7 +165,14 @@ impl Entry {
         Some(summary)
     }
 
-    fn append(&mut self, field: &Field, hypothesis: Hypothesis, data: &Data, site: usize, columns: MatRef<f64>) -> Option<()> {
+    fn append(
+        &mut self,
+        field: &Field,
+        hypothesis: Hypothesis,
+        data: &Data,
+        site: usize,
+        columns: MatRef<f64>,
+    ) -> Option<()> {
         let (nodes, width) = (&data.nodes[..=site], columns.ncols());
         self.packed.extend(field.block(hypothesis.shape(), nodes, &nodes[site..]).col_as_slice(0));
         self.whitened.extend(columns.row(site).iter());
@@ -151,7 +186,8 @@ impl Entry {
                     row[j] = (row[j] - dot(&above[..j], &row[..j])) * above[j].recip();
                     add_scaled(values, -row[j], &whitened[j * width..][..width]);
                 }
-                let pivot = row[site] + data.sites[site].variance(hypothesis) - dot(&row[..site], &row[..site]);
+                let pivot = row[site] + data.sites[site].variance(hypothesis)
+                    - dot(&row[..site], &row[..site]);
                 row[site] = pivot.sqrt();
                 values.iter_mut().for_each(|value| *value /= row[site]);
                 (pivot > 0.0).then_some(())

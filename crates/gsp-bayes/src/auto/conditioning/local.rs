@@ -12,7 +12,7 @@ use crate::auto::hypothesis::Shape;
 use faer::{Mat, MatRef};
 use gsp_core::numeric::random::{self, Stream};
 use gsp_core::numeric::simd::{LANES, Lanes, subtract_product, vectorized};
-use gsp_core::numeric::KdTree;
+use gsp_core::numeric::{Hit, KdTree};
 use rayon::prelude::*;
 
 const FOR_EVIDENCE: usize = 20;
@@ -34,30 +34,62 @@ impl Anchors {
     fn new(field: &Matern, read: &[usize]) -> Self {
         let mut sorted: Vec<usize> = (0..read.len()).collect();
         sorted.sort_unstable_by_key(|&site| read[site]);
-        let sites: Vec<usize> = random::scrambled(read.len()).into_iter().map(|k| sorted[k]).collect();
+        let sites: Vec<usize> =
+            random::scrambled(read.len()).into_iter().map(|k| sorted[k]).collect();
         let positions: Vec<_> = sites.iter().map(|&site| field.positions[read[site]]).collect();
         Self { tree: KdTree::new(positions.iter().copied()), sites, positions }
     }
 
-    /// The `count` anchors nearest to a position among the first `limit`, but for `skipped`.
-    fn query(&self, position: [f64; 3], count: usize, limit: usize, skipped: Option<usize>) -> Query {
-        let mut hits = Vec::new();
-        self.tree.nearest(&position, count + usize::from(skipped.is_some()), limit, &mut hits);
-        let near = hits.iter().map(|hit| hit.index()).filter(|&anchor| Some(anchor) != skipped);
-        Query { position, near: near.take(count).collect() }
+    /// The `count` anchors nearest to a position among the first `limit`.
+    fn query(&self, position: [f64; 3], count: usize, limit: usize) -> Query {
+        Query { position, near: self.tree.nearest(position, count, limit) }
+    }
+
+    /// The `count` anchors nearest to each position, but for the one that it may name. It is fastest
+    /// if near positions follow each other.
+    fn queries(&self, places: &[([f64; 3], Option<usize>)], count: usize) -> Vec<Query> {
+        let (mut queries, mut hits) =
+            (Vec::with_capacity(places.len()), vec![[Hit::NONE; LANES]; count + 1]);
+        for group in places.chunks(LANES) {
+            self.tree.nearest_to_each(
+                std::array::from_fn(|lane| group[lane.min(group.len() - 1)].0),
+                &mut hits,
+            );
+            for (lane, &(position, skipped)) in group.iter().enumerate() {
+                let mut near = Vec::with_capacity(count);
+                near.extend(
+                    hits.iter()
+                        .filter_map(|hits| hits[lane].index())
+                        .filter(|&anchor| Some(anchor) != skipped)
+                        .take(count),
+                );
+                queries.push(Query { position, near });
+            }
+        }
+        queries
     }
 
     /// Calls `visit` with each query's place, the kriging weights of its anchors' sites, and the
     /// field's variance that remains.
-    fn krige(&self, kernel: Kernel, noise: &[f64], queries: &[Query], mut visit: impl FnMut(usize, &[(usize, f64)], f64)) {
+    fn krige(
+        &self,
+        kernel: Kernel,
+        noise: &[f64],
+        queries: &[Query],
+        mut visit: impl FnMut(usize, &[(usize, f64)], f64),
+    ) {
         let size = queries.iter().map(|query| query.near.len()).max().unwrap_or(0);
-        let (mut points, mut diagonal) = (vec![[[0.0; LANES]; 3]; size + 1], vec![[0.0; LANES]; size + 1]);
-        let (mut factor, mut weights) = (vec![[0.0; LANES]; (size + 1) * (size + 2) / 2], Vec::new());
+        let (mut points, mut diagonal) =
+            (vec![[[0.0; LANES]; 3]; size + 1], vec![[0.0; LANES]; size + 1]);
+        let (mut factor, mut weights) =
+            (vec![[0.0; LANES]; (size + 1) * (size + 2) / 2], Vec::new());
         for (batch, queries) in queries.chunks(LANES).enumerate() {
             // A missing anchor has so much noise that it gets no weight.
             diagonal[..size].fill([1e200; LANES]);
             for (lane, query) in queries.iter().enumerate() {
-                let mut place = |k: usize, at| [points[k][0][lane], points[k][1][lane], points[k][2][lane]] = kernel.map(at);
+                let mut place = |k: usize, at| {
+                    [points[k][0][lane], points[k][1][lane], points[k][2][lane]] = kernel.map(at)
+                };
                 for (k, &anchor) in query.near.iter().enumerate() {
                     place(k, self.positions[anchor]);
                     diagonal[k][lane] = noise[self.sites[anchor]];
@@ -71,8 +103,18 @@ impl Anchors {
             let last = &factor[size * (size + 1) / 2..];
             for (lane, query) in queries.iter().enumerate() {
                 weights.clear();
-                weights.extend(query.near.iter().zip(last).map(|(&anchor, weight)| (self.sites[anchor], weight[lane])));
-                visit(batch * LANES + lane, &weights, last[size][lane].max(1e-14 * kernel.variance()));
+                weights.extend(
+                    query
+                        .near
+                        .iter()
+                        .zip(last)
+                        .map(|(&anchor, weight)| (self.sites[anchor], weight[lane])),
+                );
+                visit(
+                    batch * LANES + lane,
+                    &weights,
+                    last[size][lane].max(1e-14 * kernel.variance()),
+                );
             }
         }
     }
@@ -92,7 +134,8 @@ fn solve_lanes(kernel: Kernel, points: &[[Lanes; 3]], diagonal: &[Lanes], factor
         let (earlier, row) = factor.split_at_mut(i * (i + 1) / 2);
         for (entry, [x0, y0, z0]) in row.iter_mut().zip(&points[..i]) {
             for lane in 0..LANES {
-                entry[lane] = kernel.across(x[lane] - x0[lane], y[lane] - y0[lane], z[lane] - z0[lane]);
+                entry[lane] =
+                    kernel.across(x[lane] - x0[lane], y[lane] - y0[lane], z[lane] - z0[lane]);
             }
         }
         let mut pivot = diagonal[i];
@@ -143,9 +186,16 @@ impl Sequence {
     pub fn for_evidence(field: &Matern, read: &[usize]) -> Self {
         let anchors = Anchors::new(field, read);
         // The first terms whole, then an even sample of the others.
-        let (whole, rest) = (read.len().min(MOST_TERMS / 8), read.len().min(MOST_TERMS) - read.len().min(MOST_TERMS / 8));
-        let terms: Vec<usize> = (0..whole).chain((0..rest).map(|k| whole + k * (read.len() - whole) / rest)).collect();
-        let queries = terms.par_iter().map(|&k| anchors.query(anchors.positions[k], FOR_EVIDENCE, k, None)).collect();
+        let (whole, rest) = (
+            read.len().min(MOST_TERMS / 8),
+            read.len().min(MOST_TERMS) - read.len().min(MOST_TERMS / 8),
+        );
+        let terms: Vec<usize> =
+            (0..whole).chain((0..rest).map(|k| whole + k * (read.len() - whole) / rest)).collect();
+        let queries = terms
+            .par_iter()
+            .map(|&k| anchors.query(anchors.positions[k], FOR_EVIDENCE, k))
+            .collect();
         Self { anchors, terms, queries }
     }
 
@@ -155,7 +205,9 @@ impl Sequence {
         self.anchors.krige(kernel, noise, &self.queries, |term, weights, variance| {
             let site = self.anchors.sites[self.terms[term]];
             let deviation = (variance + noise[site]).sqrt();
-            row.iter_mut().enumerate().for_each(|(j, entry)| *entry = (columns[(site, j)] - weighted(weights, columns, j)) / deviation);
+            row.iter_mut().enumerate().for_each(|(j, entry)| {
+                *entry = (columns[(site, j)] - weighted(weights, columns, j)) / deviation
+            });
             summary.add(deviation, &row);
         });
         summary
@@ -165,10 +217,11 @@ impl Sequence {
 /// A field drawn from the prior node by node, each given the nearest of those before it.
 pub(in crate::auto) fn draw_in_turn(field: &Matern, shape: Shape, stream: &mut Stream) -> Vec<f64> {
     let (nodes, kernel) = (field.node_count(), field.kernel(shape));
-    let (anchors, jitter) = (Anchors::new(field, &Vec::from_iter(0..nodes)), vec![1e-10 * kernel.variance(); nodes]);
+    let (anchors, jitter) =
+        (Anchors::new(field, &Vec::from_iter(0..nodes)), vec![1e-10 * kernel.variance(); nodes]);
     let mut drawn = vec![0.0; nodes];
     for first in (0..nodes).step_by(BATCH) {
-        let query = |k: usize| anchors.query(anchors.positions[k], 2 * FOR_PREDICTION, k, None);
+        let query = |k: usize| anchors.query(anchors.positions[k], 2 * FOR_PREDICTION, k);
         let queries: Vec<Query> = (first..nodes.min(first + BATCH)).map(query).collect();
         anchors.krige(kernel, &jitter, &queries, |k, weights, variance| {
             let mean: f64 = weights.iter().map(|&(node, weight)| weight * drawn[node]).sum();
@@ -191,61 +244,107 @@ impl<'a> Local<'a> {
         Self { field, shape, read, noise, anchors: Anchors::new(field, read) }
     }
 
-    /// The kriged `values` and the remaining variance for each of `count` queries.
-    fn krige(&self, count: usize, values: MatRef<f64>, query: impl Fn(usize) -> Query + Sync) -> (Mat<f64>, Vec<f64>) {
-        let (mut means, mut variances) = (Mat::zeros(count, values.ncols()), vec![0.0; count]);
-        let batches = means.par_row_chunks_mut(BATCH).zip(variances.par_chunks_mut(BATCH));
-        batches.enumerate().for_each(|(batch, (mut means, variances))| {
-            let queries: Vec<Query> = (0..variances.len()).map(|k| query(batch * BATCH + k)).collect();
-            self.anchors.krige(self.field.kernel(self.shape), &self.noise, &queries, |k, weights, variance| {
-                (0..values.ncols()).for_each(|j| means[(k, j)] = weighted(weights, values, j));
-                variances[k] = variance;
-            });
-        });
+    /// The kriged `values` and the remaining variance at each of some places, given `count` anchors.
+    /// `order` lists the places with near ones together.
+    fn krige(
+        &self,
+        order: &[usize],
+        place: impl Fn(usize) -> ([f64; 3], Option<usize>) + Sync,
+        count: usize,
+        values: MatRef<f64>,
+    ) -> (Mat<f64>, Vec<f64>) {
+        let width = values.ncols();
+        let mut rows = vec![0.0; order.len() * (width + 1)];
+        rows.par_chunks_mut(BATCH * (width + 1)).zip(order.par_chunks(BATCH)).for_each(
+            |(rows, batch)| {
+                let queries = self
+                    .anchors
+                    .queries(&batch.iter().map(|&k| place(k)).collect::<Vec<_>>(), count);
+                self.anchors.krige(
+                    self.field.kernel(self.shape),
+                    &self.noise,
+                    &queries,
+                    |k, weights, variance| {
+                        (0..width)
+                            .for_each(|j| rows[k * (width + 1) + j] = weighted(weights, values, j));
+                        rows[k * (width + 1) + width] = variance;
+                    },
+                );
+            },
+        );
+        let (mut means, mut variances) = (Mat::zeros(order.len(), width), vec![0.0; order.len()]);
+        for (&k, row) in order.iter().zip(rows.chunks(width + 1)) {
+            (0..width).for_each(|j| means[(k, j)] = row[j]);
+            variances[k] = row[width];
+        }
         (means, variances)
     }
 }
 
 impl Conditioned for Local<'_> {
-    fn predict(&self, nodes: &[usize], values: MatRef<f64>, _: bool) -> Result<(Mat<f64>, Vec<f64>), Error> {
-        let query = |k: usize| self.anchors.query(self.field.positions[nodes[k]], FOR_PREDICTION, usize::MAX, None);
-        Ok(self.krige(nodes.len(), values, query))
+    fn predict(
+        &self,
+        nodes: &[usize],
+        values: MatRef<f64>,
+        _: bool,
+    ) -> Result<(Mat<f64>, Vec<f64>), Error> {
+        let order = KdTree::new(nodes.iter().map(|&node| self.field.positions[node])).order();
+        Ok(self.krige(&order, |k| (self.field.positions[nodes[k]], None), FOR_PREDICTION, values))
     }
 
     fn leave_one_out(&self, values: MatRef<f64>) -> (Mat<f64>, Vec<f64>) {
-        let order = self.anchors.tree.order();
-        let query = |k: usize| self.anchors.query(self.anchors.positions[order[k]], FOR_EVIDENCE, usize::MAX, Some(order[k]));
-        let (means, variances) = self.krige(order.len(), values, query);
+        let Anchors { sites, positions, tree } = &self.anchors;
+        let (means, variances) = self.krige(
+            &tree.order(),
+            |anchor| (positions[anchor], Some(anchor)),
+            FOR_EVIDENCE,
+            values,
+        );
         let (mut solved, mut precisions) = (values.to_owned(), variances.clone());
-        for (k, site) in order.into_iter().map(|anchor| self.anchors.sites[anchor]).enumerate() {
-            precisions[site] = (variances[k] + self.noise[site]).recip();
-            (0..values.ncols()).for_each(|j| solved[(site, j)] = (values[(site, j)] - means[(k, j)]) * precisions[site]);
+        for (anchor, &site) in sites.iter().enumerate() {
+            precisions[site] = (variances[anchor] + self.noise[site]).recip();
+            (0..values.ncols()).for_each(|j| {
+                solved[(site, j)] = (values[(site, j)] - means[(anchor, j)]) * precisions[site]
+            });
         }
         (solved, precisions)
     }
 
     /// A candidate's column is exact given the readings around it, and zero beyond the nearer half.
-    fn covariance(&self, rows: &[usize], candidates: usize, values: MatRef<f64>) -> Result<(Mat<f64>, Mat<f64>), Error> {
+    fn covariance(
+        &self,
+        rows: &[usize],
+        candidates: usize,
+        values: MatRef<f64>,
+    ) -> Result<(Mat<f64>, Mat<f64>), Error> {
         let (field, positions) = (Field::Matern(self.field.clone()), &self.field.positions);
         let mut places = vec![None; positions.len()];
         rows.iter().enumerate().for_each(|(place, &node)| places[node] = Some(place));
         let (tree, mut covariance) = (&self.field.index().0, Mat::zeros(rows.len(), candidates));
-        covariance.par_col_iter_mut().zip(&rows[..candidates]).try_for_each(|(mut column, &node)| {
-            let near = self.anchors.query(positions[node], FOR_PREDICTION, usize::MAX, None).near;
-            let edge = self.anchors.positions[near[near.len() / 2]];
-            let reach = (0..3).map(|k| (edge[k] - positions[node][k]).powi(2)).sum::<f64>().sqrt();
-            let mut around = vec![node];
-            tree.within(&positions[node], reach, |other| around.extend(places[other].filter(|_| other != node).map(|_| other)));
-            let sites = near.iter().map(|&anchor| self.anchors.sites[anchor]);
-            let (read, noise): (Vec<_>, Vec<_>) = sites.map(|site| (self.read[site], self.noise[site])).unzip();
-            let own = field.block(self.shape, &read, &[node]);
-            let explained = Exact::new(&field, self.shape, &read, noise, None)?.predict(&around, own.as_ref(), false)?.0;
-            let prior = field.block(self.shape, &around, &[node]);
-            for (k, place) in around.iter().filter_map(|&other| places[other]).enumerate() {
-                column[place] = prior[(k, 0)] - explained[(k, 0)];
-            }
-            Ok::<(), Error>(())
-        })?;
+        covariance.par_col_iter_mut().zip(&rows[..candidates]).try_for_each(
+            |(mut column, &node)| {
+                let near = self.anchors.query(positions[node], FOR_PREDICTION, usize::MAX).near;
+                let edge = self.anchors.positions[near[near.len() / 2]];
+                let reach =
+                    (0..3).map(|k| (edge[k] - positions[node][k]).powi(2)).sum::<f64>().sqrt();
+                let mut around = vec![node];
+                tree.within(&positions[node], reach, |other| {
+                    around.extend(places[other].filter(|_| other != node).map(|_| other))
+                });
+                let sites = near.iter().map(|&anchor| self.anchors.sites[anchor]);
+                let (read, noise): (Vec<_>, Vec<_>) =
+                    sites.map(|site| (self.read[site], self.noise[site])).unzip();
+                let own = field.block(self.shape, &read, &[node]);
+                let explained = Exact::new(&field, self.shape, &read, noise, None)?
+                    .predict(&around, own.as_ref(), false)?
+                    .0;
+                let prior = field.block(self.shape, &around, &[node]);
+                for (k, place) in around.iter().filter_map(|&other| places[other]).enumerate() {
+                    column[place] = prior[(k, 0)] - explained[(k, 0)];
+                }
+                Ok::<(), Error>(())
+            },
+        )?;
         Ok((covariance, self.predict(rows, values, false)?.0))
     }
 }

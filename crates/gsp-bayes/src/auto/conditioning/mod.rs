@@ -41,25 +41,44 @@ pub(super) struct Summary {
 /// The field given the readings. `values` have a row for each site.
 pub(super) trait Conditioned: Sync {
     /// K_·S A⁻¹ `values` at `nodes`; and, if asked for, the diagonal of C = K − K_·S A⁻¹ K_S· there.
-    fn predict(&self, nodes: &[usize], values: MatRef<f64>, with_variances: bool) -> Result<(Mat<f64>, Vec<f64>), Error>;
+    fn predict(
+        &self,
+        nodes: &[usize],
+        values: MatRef<f64>,
+        with_variances: bool,
+    ) -> Result<(Mat<f64>, Vec<f64>), Error>;
 
     /// A⁻¹ `values` and the diagonal of A⁻¹, whose ratios are the leave-one-out residuals.
     fn leave_one_out(&self, values: MatRef<f64>) -> (Mat<f64>, Vec<f64>);
 
     /// C between `rows` and the first `candidates` of them, and K_·S A⁻¹ `values` at `rows`.
-    fn covariance(&self, rows: &[usize], candidates: usize, values: MatRef<f64>) -> Result<(Mat<f64>, Mat<f64>), Error>;
+    fn covariance(
+        &self,
+        rows: &[usize],
+        candidates: usize,
+        values: MatRef<f64>,
+    ) -> Result<(Mat<f64>, Mat<f64>), Error>;
 }
 
 /// Makes the field ready for [`condition`].
 pub(super) fn prepare(field: &mut Field, hypothesis: Hypothesis, data: &Data) -> Result<(), Error> {
-    field.prepare(hypothesis.shape(), if data.sites.len() <= MOST_EXACT { &data.nodes } else { &[] })
+    field
+        .prepare(hypothesis.shape(), if data.sites.len() <= MOST_EXACT { &data.nodes } else { &[] })
 }
 
-pub(super) fn condition<'a>(field: &'a Field, factors: &Factors, hypothesis: Hypothesis, data: &'a Data) -> Result<Box<dyn Conditioned + 'a>, Error> {
-    let (shape, noise, many) = (hypothesis.shape(), data.variances(hypothesis), data.sites.len() > MOST_EXACT);
+pub(super) fn condition<'a>(
+    field: &'a Field,
+    factors: &Factors,
+    hypothesis: Hypothesis,
+    data: &'a Data,
+) -> Result<Box<dyn Conditioned + 'a>, Error> {
+    let (shape, noise, many) =
+        (hypothesis.shape(), data.variances(hypothesis), data.sites.len() > MOST_EXACT);
     Ok(match field {
         Field::Matern(field) if many => Box::new(Local::new(field, shape, &data.nodes, noise)),
         Field::Sparse(field) if many => Box::new(Precision::new(field, shape, &data.nodes, noise)?),
-        _ => Box::new(Exact::new(field, shape, &data.nodes, noise, factors.lower(hypothesis, data))?),
+        _ => {
+            Box::new(Exact::new(field, shape, &data.nodes, noise, factors.lower(hypothesis, data))?)
+        }
     })
 }

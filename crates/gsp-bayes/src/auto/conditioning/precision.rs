@@ -23,22 +23,32 @@ pub(super) struct Precision<'a> {
 }
 
 impl<'a> Precision<'a> {
-    pub fn new(field: &'a Sparse, shape: Shape, read: &'a [usize], noise: Vec<f64>) -> Result<Self, Error> {
+    pub fn new(
+        field: &'a Sparse,
+        shape: Shape,
+        read: &'a [usize],
+        noise: Vec<f64>,
+    ) -> Result<Self, Error> {
         let operator = field.operator(shape);
         let mut diagonal = vec![0.0; operator.scales.len()];
-        read.iter().zip(&noise).for_each(|(&node, noise)| diagonal[node] = operator.scales[node].powi(2) / noise);
+        read.iter()
+            .zip(&noise)
+            .for_each(|(&node, noise)| diagonal[node] = operator.scales[node].powi(2) / noise);
         Ok(Self { operator, read, noise, solver: field.precision_plus(shape, &diagonal)? })
     }
 
     fn smooth(&self, values: MatRef<f64>) -> Mat<f64> {
-        let weighted = Mat::from_fn(values.nrows(), values.ncols(), |i, j| values[(i, j)] / self.noise[i]);
+        let weighted =
+            Mat::from_fn(values.nrows(), values.ncols(), |i, j| values[(i, j)] / self.noise[i]);
         self.operator.scaled_solve(&self.solver, 1, self.read, weighted.as_ref())
     }
 
     /// A⁻¹ `values`
     fn solve(&self, values: MatRef<f64>) -> Mat<f64> {
         let smooth = self.smooth(values);
-        Mat::from_fn(values.nrows(), values.ncols(), |i, j| (values[(i, j)] - smooth[(self.read[i], j)]) / self.noise[i])
+        Mat::from_fn(values.nrows(), values.ncols(), |i, j| {
+            (values[(i, j)] - smooth[(self.read[i], j)]) / self.noise[i]
+        })
     }
 
     fn variances(&self, nodes: &[usize]) -> Vec<f64> {
@@ -59,19 +69,34 @@ impl<'a> Precision<'a> {
 }
 
 impl Conditioned for Precision<'_> {
-    fn predict(&self, nodes: &[usize], values: MatRef<f64>, with_variances: bool) -> Result<(Mat<f64>, Vec<f64>), Error> {
+    fn predict(
+        &self,
+        nodes: &[usize],
+        values: MatRef<f64>,
+        with_variances: bool,
+    ) -> Result<(Mat<f64>, Vec<f64>), Error> {
         let variances = if with_variances { self.variances(nodes) } else { Vec::new() };
         Ok((dense::rows(self.smooth(values).as_ref(), nodes), variances))
     }
 
     fn leave_one_out(&self, values: MatRef<f64>) -> (Mat<f64>, Vec<f64>) {
-        let precision = |(variance, noise): (f64, &f64)| (1.0 - variance / noise).max(1e-12) / noise;
-        (self.solve(values), self.variances(self.read).into_iter().zip(&self.noise).map(precision).collect())
+        let precision =
+            |(variance, noise): (f64, &f64)| (1.0 - variance / noise).max(1e-12) / noise;
+        (
+            self.solve(values),
+            self.variances(self.read).into_iter().zip(&self.noise).map(precision).collect(),
+        )
     }
 
-    fn covariance(&self, rows: &[usize], candidates: usize, values: MatRef<f64>) -> Result<(Mat<f64>, Mat<f64>), Error> {
+    fn covariance(
+        &self,
+        rows: &[usize],
+        candidates: usize,
+        values: MatRef<f64>,
+    ) -> Result<(Mat<f64>, Mat<f64>), Error> {
         let units = Mat::identity(candidates, candidates);
-        let columns = self.operator.scaled_solve(&self.solver, 1, &rows[..candidates], units.as_ref());
+        let columns =
+            self.operator.scaled_solve(&self.solver, 1, &rows[..candidates], units.as_ref());
         Ok((dense::rows(columns.as_ref(), rows), self.predict(rows, values, false)?.0))
     }
 }

@@ -11,13 +11,25 @@ const SEEDED: proptest::test_runner::RngSeed = proptest::test_runner::RngSeed::F
 
 /// All that a way of conditioning offers, on the first `nodes` nodes.
 fn answers(way: &dyn Conditioned, nodes: usize, values: &Mat<f64>) -> [Mat<f64>; 5] {
-    let (rows, as_matrix) = (Vec::from_iter(0..nodes), |list: Vec<f64>| gsp_core::numeric::dense::column(&list).to_owned());
-    let ((means, variances), (solved, precisions)) = (way.predict(&rows, values.as_ref(), true).unwrap(), way.leave_one_out(values.as_ref()));
-    [means, as_matrix(variances), solved, as_matrix(precisions), way.covariance(&rows, 3, values.as_ref()).unwrap().0]
+    let (rows, as_matrix) = (Vec::from_iter(0..nodes), |list: Vec<f64>| {
+        gsp_core::numeric::dense::column(&list).to_owned()
+    });
+    let ((means, variances), (solved, precisions)) =
+        (way.predict(&rows, values.as_ref(), true).unwrap(), way.leave_one_out(values.as_ref()));
+    [
+        means,
+        as_matrix(variances),
+        solved,
+        as_matrix(precisions),
+        way.covariance(&rows, 3, values.as_ref()).unwrap().0,
+    ]
 }
 
 fn agree(found: &[Mat<f64>], expected: &[Mat<f64>]) -> bool {
-    found.iter().zip(expected).all(|(found, expected)| (found - expected).norm_max() <= 1e-6 * expected.norm_max())
+    found
+        .iter()
+        .zip(expected)
+        .all(|(found, expected)| (found - expected).norm_max() <= 1e-6 * expected.norm_max())
 }
 
 fn data(nodes: usize, count: usize, seed: u64) -> (Vec<usize>, Vec<f64>, Mat<f64>) {

@@ -29,8 +29,12 @@ pub(in crate::auto) struct Family {
 
 impl Family {
     pub(super) fn new(graph: &Graph) -> Self {
-        let mut degrees: Vec<f64> = graph.degrees().into_iter().filter(|&degree| degree > 0.0).collect();
-        Self { graph: graph.clone(), typical_degree: if degrees.is_empty() { 1.0 } else { median(&mut degrees) } }
+        let mut degrees: Vec<f64> =
+            graph.degrees().into_iter().filter(|&degree| degree > 0.0).collect();
+        Self {
+            graph: graph.clone(),
+            typical_degree: if degrees.is_empty() { 1.0 } else { median(&mut degrees) },
+        }
     }
 
     pub(super) fn axes(&self, smoothness: Axis, uneven: Axis) -> [Axis; NOISE] {
@@ -56,17 +60,23 @@ impl Family {
         labels.iter().zip(variances).for_each(|(&label, variance)| traces[label] += variance);
         // The constant on a component has variance one, and is no part of its variation.
         let largest = sizes.iter().copied().max().unwrap_or(1);
-        let trace = (0..sizes.len()).filter(|&c| sizes[c] == largest).map(|c| traces[c]).fold(1.0, f64::max);
+        let trace = (0..sizes.len())
+            .filter(|&c| sizes[c] == largest)
+            .map(|c| traces[c])
+            .fold(1.0, f64::max);
         let common = if largest > 1 { trace / (trace - 1.0).max(1e-3) } else { 1.0 };
-        let unit = |(&label, &own): (&usize, &f64)| if shape[UNEVEN] == 0 { own } else { traces[label] / sizes[label] as f64 };
-labels.iter().zip(variances).map(|node| (common / unit(node)).sqrt()).collect()
+        let unit = |(&label, &own): (&usize, &f64)| {
+            if shape[UNEVEN] == 0 { own } else { traces[label] / sizes[label] as f64 }
+        };
+        labels.iter().zip(variances).map(|node| (common / unit(node)).sqrt()).collect()
     }
 
     /// By hops, and all those as near as the last.
     pub(super) fn nearest(&self, asked: &[usize], read: &[usize], count: usize) -> Vec<Vec<usize>> {
         let places: HashMap<usize, usize> = read.iter().copied().zip(0..).collect();
         let around = |&node: &usize| {
-            let (mut found, mut level, mut seen) = (Vec::new(), vec![node], HashSet::from_iter([node]));
+            let (mut found, mut level, mut seen) =
+                (Vec::new(), vec![node], HashSet::from_iter([node]));
             while found.len() < count && !level.is_empty() {
                 let beside = level.iter().flat_map(|&i| self.graph.neighbours(i));
                 level = beside.map(|(j, _)| j).filter(|&j| seen.insert(j)).collect();
@@ -79,9 +89,12 @@ labels.iter().zip(variances).map(|node| (common / unit(node)).sqrt()).collect()
 
     pub(super) fn describe(&self, shape: Shape) -> String {
         let (order, cutoff) = (Self::order(shape), self.cutoff(shape));
-        let smoothness = ["rough", "smooth", "very smooth", "nearly bandlimited"][shape[SMOOTHNESS] as usize];
+        let smoothness =
+            ["rough", "smooth", "very smooth", "nearly bandlimited"][shape[SMOOTHNESS] as usize];
         let (cutoff, degree) = (brief(cutoff), brief(self.typical_degree));
-        format!("The signal is a {smoothness} field on the graph, with spectrum (1 + λ/{cutoff})^-{order}; a typical node's degree is {degree}.")
+        format!(
+            "The signal is a {smoothness} field on the graph, with spectrum (1 + λ/{cutoff})^-{order}; a typical node's degree is {degree}."
+        )
     }
 }
 
@@ -105,21 +118,28 @@ impl Spectral {
 
     pub(super) fn prepare(&mut self, shape: Shape) {
         if !self.shapes.contains_key(&shape) {
-            let gains: Vec<f64> = self.spectrum.frequencies().iter().map(|&at| self.response(shape, at)).collect();
+            let gains: Vec<f64> =
+                self.spectrum.frequencies().iter().map(|&at| self.response(shape, at)).collect();
             let matrix = self.spectrum.matrix(&gains);
-            let scales = self.family.scales(shape, &(0..gains.len()).map(|i| matrix[(i, i)]).collect::<Vec<_>>());
+            let scales = self
+                .family
+                .scales(shape, &(0..gains.len()).map(|i| matrix[(i, i)]).collect::<Vec<_>>());
             self.shapes.insert(shape, Arc::new((matrix, scales)));
         }
     }
 
     pub(super) fn block(&self, shape: Shape, rows: &[usize], columns: &[usize]) -> Mat<f64> {
         let (matrix, scales) = &*self.shapes[&shape];
-        Mat::from_fn(rows.len(), columns.len(), |i, j| scales[rows[i]] * matrix[(rows[i], columns[j])] * scales[columns[j]])
+        Mat::from_fn(rows.len(), columns.len(), |i, j| {
+            scales[rows[i]] * matrix[(rows[i], columns[j])] * scales[columns[j]]
+        })
     }
 
     pub(super) fn draw(&self, shape: Shape, stream: &mut Stream) -> Result<Vec<f64>, Error> {
         let scales = &self.shapes[&shape].1;
-        let drawn = self.spectrum.filter(|at| self.response(shape, at).sqrt(), &normals(stream, scales.len()))?;
+        let drawn = self
+            .spectrum
+            .filter(|at| self.response(shape, at).sqrt(), &normals(stream, scales.len()))?;
         Ok(drawn.iter().zip(scales).map(|(value, scale)| value * scale).collect())
     }
 }

@@ -48,11 +48,20 @@ impl Kernel {
         let rate = rate / 2f64.powi(shape[RANGE].into());
         let variance = 1.0 / (1.0 - (1.0 + rate * (a + b * rate)) * (-rate).exp());
         // The exponential of [[along, across], [across, −along]], whose determinant is one.
-        let [along, across] = [0, 1].map(|k| -0.5 * STRETCH_STEP.ln() * f64::from(shape[STRETCH + k]));
+        let [along, across] =
+            [0, 1].map(|k| -0.5 * STRETCH_STEP.ln() * f64::from(shape[STRETCH + k]));
         let size = (along * along + across * across).sqrt();
         let (even, odd) = if size > 0.0 { (size.cosh(), size.sinh() / size) } else { (1.0, 0.0) };
-        let metric = [even + odd * along, odd * across, even - odd * along, 3f64.powi(shape[STRETCH + 2].into())];
-        Self { polynomial: [1.0, a, b].map(|term| term * variance), metric: metric.map(|entry| entry * rate) }
+        let metric = [
+            even + odd * along,
+            odd * across,
+            even - odd * along,
+            3f64.powi(shape[STRETCH + 2].into()),
+        ];
+        Self {
+            polynomial: [1.0, a, b].map(|term| term * variance),
+            metric: metric.map(|entry| entry * rate),
+        }
     }
 
     pub fn variance(&self) -> f64 {
@@ -76,15 +85,26 @@ impl Kernel {
 impl Matern {
     pub fn new(points: &Points) -> Self {
         let (embedded, count) = (points.embedded(), points.node_count() as f64);
-        let centre: [f64; 3] = from_fn(|axis| embedded.iter().map(|point| point[axis]).sum::<f64>() / count);
-        let squares: f64 = embedded.iter().map(|point| (0..3).map(|k| (point[k] - centre[k]).powi(2)).sum::<f64>()).sum();
+        let centre: [f64; 3] =
+            from_fn(|axis| embedded.iter().map(|point| point[axis]).sum::<f64>() / count);
+        let squares: f64 = embedded
+            .iter()
+            .map(|point| (0..3).map(|k| (point[k] - centre[k]).powi(2)).sum::<f64>())
+            .sum();
         let radius = if squares > 0.0 { (squares / count).sqrt() } else { 1.0 };
         let frame = match points.geometry() {
             Geometry::Cartesian => [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
             Geometry::Geographic => compass_at_centre(points),
         };
-        let turn = |point: &[f64; 3]| frame.map(|way| (0..3).map(|k| way[k] * (point[k] - centre[k])).sum::<f64>() / radius);
-        Self { points: points.clone(), positions: embedded.iter().map(turn).collect(), radius, index: Arc::default() }
+        let turn = |point: &[f64; 3]| {
+            frame.map(|way| (0..3).map(|k| way[k] * (point[k] - centre[k])).sum::<f64>() / radius)
+        };
+        Self {
+            points: points.clone(),
+            positions: embedded.iter().map(turn).collect(),
+            radius,
+            index: Arc::default(),
+        }
     }
 
     pub fn node_count(&self) -> usize {
@@ -105,7 +125,8 @@ impl Matern {
     }
 
     fn has_height(&self) -> bool {
-        self.points.geometry() == Geometry::Cartesian && self.points.embedded().iter().any(|point| point[2] != 0.0)
+        self.points.geometry() == Geometry::Cartesian
+            && self.points.embedded().iter().any(|point| point[2] != 0.0)
     }
 
     /// Measured fields are mostly rough and long in range, and a few readings show a stretch by chance.
@@ -123,7 +144,8 @@ impl Matern {
         let (kernel, height) = (Kernel::new(shape), rows.len());
         let mut mapped = vec![0.0; 3 * height];
         for (i, &node) in rows.iter().enumerate() {
-            [mapped[i], mapped[height + i], mapped[2 * height + i]] = kernel.map(self.positions[node]);
+            [mapped[i], mapped[height + i], mapped[2 * height + i]] =
+                kernel.map(self.positions[node]);
         }
         let (xs, ys, zs) = (&mapped[..height], &mapped[height..2 * height], &mapped[2 * height..]);
         let mut block = Mat::zeros(height, columns.len());
@@ -132,7 +154,9 @@ impl Matern {
             || {
                 for (j, &node) in columns.iter().enumerate() {
                     let [x0, y0, z0] = kernel.map(self.positions[node]);
-                    for (((entry, x), y), z) in block.col_as_slice_mut(j).iter_mut().zip(xs).zip(ys).zip(zs) {
+                    for (((entry, x), y), z) in
+                        block.col_as_slice_mut(j).iter_mut().zip(xs).zip(ys).zip(zs)
+                    {
                         *entry = kernel.across(x - x0, y - y0, z - z0);
                     }
                 }
@@ -146,13 +170,24 @@ impl Matern {
     pub fn outline(&self, size: usize, costs: &[f64]) -> Outline {
         let mut groups = vec![&self.index().1[..]];
         while groups.len() < size {
-            groups = groups.into_iter().flat_map(|group| <[_; 2]>::from(group.split_at(group.len() / 2))).collect();
+            groups = groups
+                .into_iter()
+                .flat_map(|group| <[_; 2]>::from(group.split_at(group.len() / 2)))
+                .collect();
         }
         let representative = |group: &&[usize]| {
-            let sum = group.iter().fold([0.0; 3], |sum, &node| from_fn(|k| sum[k] + self.positions[node][k]));
-            let off_centre = |node: usize| (0..3).map(|k| (self.positions[node][k] - sum[k] / group.len() as f64).powi(2)).sum::<f64>();
+            let sum = group
+                .iter()
+                .fold([0.0; 3], |sum, &node| from_fn(|k| sum[k] + self.positions[node][k]));
+            let off_centre = |node: usize| {
+                (0..3)
+                    .map(|k| (self.positions[node][k] - sum[k] / group.len() as f64).powi(2))
+                    .sum::<f64>()
+            };
             let cheapest = group.iter().map(|&node| costs[node]).fold(f64::INFINITY, f64::min);
-            let centrality = |&node: &usize| if costs[node] <= 1.05 * cheapest { -off_centre(node) } else { f64::NEG_INFINITY };
+            let centrality = |&node: &usize| {
+                if costs[node] <= 1.05 * cheapest { -off_centre(node) } else { f64::NEG_INFINITY }
+            };
             group[first_best(&group.iter().map(centrality).collect::<Vec<_>>()).unwrap_or(0)]
         };
         let weights = groups.iter().map(|group| group.len() as f64).collect();
@@ -160,26 +195,34 @@ impl Matern {
     }
 
     pub fn nearest(&self, asked: &[usize], read: &[usize], count: usize) -> Vec<Vec<usize>> {
-        let (tree, mut hits) = (KdTree::new(read.iter().map(|&node| self.positions[node])), Vec::new());
-        let around = |&node: &usize| {
-            tree.nearest(&self.positions[node], count + 1, read.len(), &mut hits);
-            hits.iter().map(|hit| hit.index()).filter(|&place| read[place] != node).take(count).collect()
+        let tree = KdTree::new(read.iter().map(|&node| self.positions[node]));
+        let others = |node: usize| {
+            tree.nearest(self.positions[node], count + 1, read.len())
+                .into_iter()
+                .filter(move |&place| read[place] != node)
         };
-        asked.iter().map(around).collect()
+        asked.iter().map(|&node| others(node).take(count).collect()).collect()
     }
 
     pub fn describe(&self, shape: Shape) -> String {
         let chord = self.radius * 2f64.powi(shape[RANGE].into());
         let range = match self.points.geometry() {
             Geometry::Cartesian => brief(self.points.length_of(chord)),
-            Geometry::Geographic => format!("{} km", brief(self.points.length_of(chord) * KILOMETRES_IN_A_DEGREE)),
+            Geometry::Geographic => {
+                format!("{} km", brief(self.points.length_of(chord) * KILOMETRES_IN_A_DEGREE))
+            }
         };
         let smoothness = SMOOTHNESSES[shape[SMOOTHNESS] as usize].3;
-        let mut words = format!("The signal is a {smoothness} field on the positions, with a range of about {range}");
+        let mut words = format!(
+            "The signal is a {smoothness} field on the positions, with a range of about {range}"
+        );
         let [along, across] = [0, 1].map(|k| f64::from(shape[STRETCH + k]));
         if along != 0.0 || across != 0.0 {
-            let (ratio, angle) = (STRETCH_STEP.powf(along.hypot(across)), (0.5 * across.atan2(along)).to_degrees());
-            words += &format!("; it reaches {ratio:.1} times as far along a line {angle:.0}° anticlockwise from east as across it");
+            let (ratio, angle) =
+                (STRETCH_STEP.powf(along.hypot(across)), (0.5 * across.atan2(along)).to_degrees());
+            words += &format!(
+                "; it reaches {ratio:.1} times as far along a line {angle:.0}° anticlockwise from east as across it"
+            );
         }
         words + "."
     }

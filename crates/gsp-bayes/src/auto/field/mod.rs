@@ -15,8 +15,8 @@ use super::Domain;
 use super::hypothesis::{Axis, NOISE, Shape};
 use crate::Error;
 use faer::Mat;
-use gsp_core::numeric::random::Stream;
 use graph::Spectral;
+use gsp_core::numeric::random::Stream;
 
 /// Up to this size a graph's full spectrum is cheap, and allows higher orders.
 const MOST_SPECTRAL: usize = 500;
@@ -40,7 +40,9 @@ impl Field {
     pub fn new(domain: &Domain) -> Result<Self, Error> {
         Ok(match domain {
             Domain::Points(points) => Self::Matern(Matern::new(points)),
-            Domain::Graph(graph) if graph.node_count() <= MOST_SPECTRAL => Self::Spectral(Spectral::new(graph)?),
+            Domain::Graph(graph) if graph.node_count() <= MOST_SPECTRAL => {
+                Self::Spectral(Spectral::new(graph)?)
+            }
             Domain::Graph(graph) => Self::Sparse(Sparse::new(graph)),
         })
     }
@@ -67,7 +69,9 @@ impl Field {
     pub fn axes(&self) -> [Axis; NOISE] {
         match self {
             Self::Matern(field) => field.axes(),
-            Self::Spectral(field) => field.family.axes(Axis::new(0, 3, 0.4, 1.5), Axis::new(0, 1, 0.0, 0.8)),
+            Self::Spectral(field) => {
+                field.family.axes(Axis::new(0, 3, 0.4, 1.5), Axis::new(0, 1, 0.0, 0.8))
+            }
             Self::Sparse(field) => field.family.axes(Axis::new(0, 1, 0.4, 1.5), Axis::FIXED),
         }
     }
@@ -110,7 +114,9 @@ impl Field {
         match self {
             Self::Matern(field) if 2 * nodes > 3 * size + 32 => field.outline(size, costs),
             Self::Sparse(field) => field.outline(size, costs),
-            _ => Outline { rows: (0..nodes).collect(), weights: vec![1.0; nodes], candidates: nodes },
+            _ => {
+                Outline { rows: (0..nodes).collect(), weights: vec![1.0; nodes], candidates: nodes }
+            }
         }
     }
 

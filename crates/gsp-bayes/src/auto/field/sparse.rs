@@ -71,9 +71,15 @@ impl Sparse {
             return Ok(first);
         }
         // Around a hub of d neighbours the square has d² entries.
-        let entries = || (0..laplacian.size()).map(|i| laplacian.row(i).len().pow(2)).sum::<usize>();
-        let square = || (first.is_exact() && entries() <= 40 * laplacian.entry_count()).then(|| laplacian.power(2).ok())?;
-        let second = second.get_or_init(|| square().map(|square| Analysis::new(&square)).filter(Analysis::is_exact));
+        let entries =
+            || (0..laplacian.size()).map(|i| laplacian.row(i).len().pow(2)).sum::<usize>();
+        let square = || {
+            (first.is_exact() && entries() <= 40 * laplacian.entry_count())
+                .then(|| laplacian.power(2).ok())?
+        };
+        let second = second.get_or_init(|| {
+            square().map(|square| Analysis::new(&square)).filter(Analysis::is_exact)
+        });
         Ok(second.as_ref().ok_or(gsp_core::Error::Numerical("a second-order prior"))?)
     }
 
@@ -107,7 +113,8 @@ impl Sparse {
 
     pub(super) fn prepare(&mut self, shape: Shape, nodes: &[usize]) -> Result<(), Error> {
         if !self.shapes.contains_key(&shape) {
-            let (operator, (places, nodes, entries)) = (Arc::new(self.build(shape)?), Default::default());
+            let (operator, (places, nodes, entries)) =
+                (Arc::new(self.build(shape)?), Default::default());
             self.shapes.insert(shape, Columns { operator, places, nodes, entries });
         }
         let columns = self.shapes.get_mut(&shape).expect("just inserted");
@@ -118,9 +125,11 @@ impl Sparse {
             }
         }
         for batch in columns.nodes[first..].chunks(8 * rayon::current_num_threads().min(4)) {
-            let solved = columns.operator.product(batch, Mat::identity(batch.len(), batch.len()).as_ref());
+            let solved =
+                columns.operator.product(batch, Mat::identity(batch.len(), batch.len()).as_ref());
             for j in 0..batch.len() {
-                let kept = self.shared.targets.iter().chain(&columns.nodes[..=columns.entries.len()]);
+                let kept =
+                    self.shared.targets.iter().chain(&columns.nodes[..=columns.entries.len()]);
                 let column = solved.col_as_slice(j);
                 columns.entries.push(kept.map(|&node| column[node]).collect());
             }
@@ -130,23 +139,42 @@ impl Sparse {
 
     pub(super) fn block(&self, shape: Shape, rows: &[usize], columns: &[usize]) -> Mat<f64> {
         let (known, targets) = (&self.shapes[&shape], self.shared.targets.len());
-        let slot = |node: &usize| Some(self.shared.target_places[*node]).filter(|&place| place < targets).unwrap_or_else(|| targets + known.places[node]);
+        let slot = |node: &usize| {
+            Some(self.shared.target_places[*node])
+                .filter(|&place| place < targets)
+                .unwrap_or_else(|| targets + known.places[node])
+        };
         let slots: Vec<usize> = rows.iter().map(slot).collect();
         let places: Vec<usize> = columns.iter().map(|node| known.places[node]).collect();
-        Mat::from_fn(rows.len(), columns.len(), |i, j| match known.entries[places[j]].get(slots[i]) {
-            Some(&entry) => entry,
-            None => known.entries[slots[i] - targets][targets + places[j]],
+        Mat::from_fn(rows.len(), columns.len(), |i, j| {
+            match known.entries[places[j]].get(slots[i]) {
+                Some(&entry) => entry,
+                None => known.entries[slots[i] - targets][targets + places[j]],
+            }
         })
     }
 
     /// Candidates drawn in favour of cheap nodes with many neighbours, then the other targets.
     pub(super) fn outline(&self, size: usize, costs: &[f64]) -> Outline {
-        let merit = |node: usize| (self.family.graph.neighbours(node).len() as f64 + 0.5) / costs[node];
-        let mut rows = crate::auto::shortlist::draw_by_merit(&(0..costs.len()).map(merit).collect::<Vec<_>>(), size);
+        let merit =
+            |node: usize| (self.family.graph.neighbours(node).len() as f64 + 0.5) / costs[node];
+        let mut rows = crate::auto::shortlist::draw_by_merit(
+            &(0..costs.len()).map(merit).collect::<Vec<_>>(),
+            size,
+        );
         let candidates = rows.len();
-        let others: Vec<usize> = self.shared.targets.iter().copied().filter(|node| rows.binary_search(node).is_err()).collect();
+        let others: Vec<usize> = self
+            .shared
+            .targets
+            .iter()
+            .copied()
+            .filter(|node| rows.binary_search(node).is_err())
+            .collect();
         let mut weights = vec![1.0; candidates];
-        weights.resize(candidates + others.len(), (costs.len() - candidates) as f64 / others.len() as f64);
+        weights.resize(
+            candidates + others.len(),
+            (costs.len() - candidates) as f64 / others.len() as f64,
+        );
         rows.extend(others);
         Outline { rows, weights, candidates }
     }
@@ -161,7 +189,13 @@ impl Sparse {
                 (forcing[i], forcing[j]) = (forcing[i] + flow, forcing[j] - flow);
             }
         }
-        Ok(operator.solver.solve(&forcing)?.iter().zip(&operator.scales).map(|(value, scale)| value * scale).collect())
+        Ok(operator
+            .solver
+            .solve(&forcing)?
+            .iter()
+            .zip(&operator.scales)
+            .map(|(value, scale)| value * scale)
+            .collect())
     }
 }
 
@@ -172,14 +206,27 @@ impl Operator {
     }
 
     /// S B^−`power` S times `values` spread over `nodes`, for the matrix B of `solver`.
-    pub fn scaled_solve(&self, solver: &Solver, power: usize, nodes: &[usize], values: MatRef<f64>) -> Mat<f64> {
+    pub fn scaled_solve(
+        &self,
+        solver: &Solver,
+        power: usize,
+        nodes: &[usize],
+        values: MatRef<f64>,
+    ) -> Mat<f64> {
         let mut result = Mat::zeros(self.scales.len(), values.ncols());
         for (j, column) in values.col_iter().enumerate() {
-            nodes.iter().zip(column.iter()).for_each(|(&node, value)| result[(node, j)] = self.scales[node] * value);
+            nodes
+                .iter()
+                .zip(column.iter())
+                .for_each(|(&node, value)| result[(node, j)] = self.scales[node] * value);
         }
         solver.solve_columns(&mut result, power);
         for j in 0..values.ncols() {
-            result.col_as_slice_mut(j).iter_mut().zip(&self.scales).for_each(|(value, scale)| *value *= scale);
+            result
+                .col_as_slice_mut(j)
+                .iter_mut()
+                .zip(&self.scales)
+                .for_each(|(value, scale)| *value *= scale);
         }
         result
     }
