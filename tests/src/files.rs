@@ -45,6 +45,7 @@ fn every_way_of_saving_gives_the_same_result() {
                 .replace("lat,lon", "Latitude,LNG")
                 .replace("value", "Value")
                 .replace("source", "Source")
+                .replace("time,Zürich", "Time,ZÜRICH")
         },
         |text| text.replace(",\n", ",NA\n").replace(",,", ",null,").replace(",,", ",NaN,"),
         |text| text.replace("-74", "286").replace("-86.625", "273.375"),

@@ -85,6 +85,7 @@ fn each_rule_is_stated_and_each_refusal_has_its_cause() {
         ("left,right\n1,2\n2,3\n".into(), "line 1: this looks like a header"),
         (graphml("undirected", r#"<edge source="1" target="9"/>"#), "unknown id \"9\""),
         (format!("<graphml>{}", "<a>".repeat(100_000)), "not well-formed"),
+        ("target,weight\na,0.5\n".into(), "needs both a source and a target"),
         (String::new(), "no nodes"),
     ] {
         assert!(read(&text).contains(expected), "{}", read(&text));

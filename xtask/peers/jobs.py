@@ -11,6 +11,7 @@ import pandas as pd
 import scipy.sparse
 import scipy.sparse.linalg
 import scipy.spatial
+
 from transcriptions import Array as Array
 from transcriptions import paper_campaign, track
 
@@ -111,7 +112,11 @@ def place(inputs: Inputs) -> dict[str, Work]:
     laplacian = inputs.laplacian()
     pivots(np.eye(2))
     shift = -1e-3 / laplacian.shape[0]
-    return {"SciPy + PySensors": lambda: pivots(scipy.sparse.linalg.eigsh(laplacian, 50, sigma=shift)[1])}
+    return {
+        "SciPy + PySensors": lambda: pivots(
+            scipy.sparse.linalg.eigsh(laplacian, 50, sigma=shift)[1]
+        )
+    }
 
 
 def select(inputs: Inputs) -> dict[str, Work]:
@@ -127,11 +132,13 @@ def neighbours(inputs: Inputs) -> dict[str, Work]:
     size = len(points)
 
     def with_scipy() -> Array:
-        lengths, near = scipy.spatial.KDTree(points).query(points, 7, workers=-1 if size > 2000 else 1)
+        lengths, near = scipy.spatial.KDTree(points).query(
+            points, 7, workers=-1 if size > 2000 else 1
+        )
         weights = np.exp(-0.5 * (lengths[:, 1:] / lengths[:, 1:].mean()) ** 2)
         entries = (weights.ravel(), near[:, 1:].ravel(), np.arange(0, 6 * size + 1, 6))
         directed = scipy.sparse.csr_matrix(entries, shape=(size, size))
-        return np.diff(directed.maximum(directed.T).indptr)
+        return np.array(np.diff(directed.maximum(directed.T).indptr))
 
     def with_pygsp() -> Array:
         return np.array(pygsp.graphs.NNGraph(points, k=6, center=False, rescale=False).d)
@@ -179,5 +186,17 @@ def paper(inputs: Inputs) -> dict[str, Work]:
 
 JOBS: dict[str, Callable[[Inputs], dict[str, Work]]] = {
     job.__name__.replace("_", "-"): job
-    for job in (learning, fixed_prior, estimate, place, select, neighbours, chebyshev, spectrum, welsch, tracker, paper)
+    for job in (
+        learning,
+        fixed_prior,
+        estimate,
+        place,
+        select,
+        neighbours,
+        chebyshev,
+        spectrum,
+        welsch,
+        tracker,
+        paper,
+    )
 }

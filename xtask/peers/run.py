@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from jobs import JOBS, Array, Inputs, Work
 from threadpoolctl import threadpool_limits
+
+from jobs import JOBS, Array, Inputs, Work
 
 LONG = 20.0  # seconds beyond which a job is run once only
 

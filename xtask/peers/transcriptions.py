@@ -69,10 +69,16 @@ def track(laplacian: Array, stream: Array) -> Array:
         features = np.array([velocity - drift, np.full(size, drift), gap - gap.mean()])
         slopes, rows = [0.0, 0.0, 0.0], normal.tolist()
         for k in (0, 1, 2) * 4:
-            others = rows[k][k - 1 if k else 2] * slopes[k - 1] + rows[k][(k + 1) % 3] * slopes[k - 2]
+            others = (
+                rows[k][k - 1 if k else 2] * slopes[k - 1] + rows[k][(k + 1) % 3] * slopes[k - 2]
+            )
             low, high = (0.0, 1.0) if k == 2 else (-0.5, 0.95)
             slopes[k] = min(max((rows[k][3] - others) / (rows[k][k] + 5), low), high)
-        moves, trust, diagonal = np.dot(slopes, features), 0.8 * seen / (seen + 20), learned.diagonal()
+        moves, trust, diagonal = (
+            np.dot(slopes, features),
+            0.8 * seen / (seen + 20),
+            learned.diagonal(),
+        )
         roots = np.sqrt((1 - trust) * (0.8 * diagonal + 0.2 * diagonal.mean()))
         step = likeness * (trust * learned + np.outer(roots, roots))
         step[everyone, everyone] += own

@@ -127,8 +127,19 @@ impl SparseMatrix {
 
     /// The diagonal.
     pub fn diagonal(&self) -> Vec<f64> {
-        let entry = |i| self.row(i).find(|&(j, _)| j == i).map_or(0.0, |(_, value)| value);
-        (0..self.size()).map(entry).collect()
+        (0..self.size()).map(|i| self.entry(i, i)).collect()
+    }
+
+    /// One entry; zero if it is not stored.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[inline]
+    pub fn entry(&self, row: usize, column: usize) -> f64 {
+        let span = self.starts[row] as usize..self.starts[row + 1] as usize;
+        self.columns[span.clone()]
+            .binary_search(&(column as u32))
+            .map_or(0.0, |place| self.values[span.start + place])
     }
 
     /// Gershgorin's upper bound on the eigenvalues.
@@ -149,7 +160,8 @@ impl SparseMatrix {
 
     /// The matrix with the same pattern whose entries are `entry(row, column, value)`, which must
     /// treat row and column alike.
-    pub(crate) fn map(&self, entry: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
+    #[doc(hidden)]
+    pub fn map(&self, entry: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
         let mut mapped = self.clone();
         mapped.update(entry);
         mapped

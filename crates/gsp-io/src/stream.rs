@@ -4,6 +4,7 @@ use crate::error::quoted;
 use crate::text::{Row, Source, Table, column_named};
 use crate::{Error, Names};
 use gsp_core::Reading;
+use std::cell::LazyCell;
 use std::path::Path;
 
 const TIME: [&str; 5] = ["time", "timestamp", "date", "datetime", "frame"];
@@ -32,8 +33,25 @@ impl Stream {
     pub fn open(path: &Path, names: &Names) -> Result<Self, Error> {
         let source = Source::open_stream(path)?;
         let live = source.size.is_none();
+        // A header may be in another letter case, as long as that leaves no doubt which id is meant.
+        let by_lower_case = LazyCell::new(|| {
+            let mut nodes = foldhash::HashMap::default();
+            for node in 0..names.node_count() {
+                nodes
+                    .entry(names.name(node).to_lowercase())
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(node));
+            }
+            nodes
+        });
+        let node_of = |cell: &str| match names.node(cell) {
+            None if !TIME.contains(&&*cell.to_lowercase()) => {
+                *by_lower_case.get(&cell.to_lowercase())?
+            }
+            exact => exact,
+        };
         let is_header = |row: &Row| {
-            let known = row.iter().filter(|cell| names.node(cell).is_some()).count();
+            let known = row.iter().filter_map(node_of).count();
             known > 0 && (2 * known >= row.len() || column_named(row, &TIME).is_some())
         };
         let table = Table::new(source, is_header)?;
@@ -57,7 +75,12 @@ impl Stream {
             .filter(|&column| column != time)
             .partition(|&column| header.get(column).is_empty());
         let sensor = |column: usize| {
-            Ok((names.find(header.get(column)).map_err(|problem| table.error(problem))?, column))
+            Ok((
+                node_of(header.get(column))
+                    .map_or_else(|| names.find(header.get(column)), Ok)
+                    .map_err(|problem| table.error(problem))?,
+                column,
+            ))
         };
         let mut columns = named.into_iter().map(sensor).collect::<Result<Vec<_>, Error>>()?;
         columns.sort_unstable();

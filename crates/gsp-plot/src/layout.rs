@@ -38,7 +38,7 @@ fn in_unit_square(graph: &Graph, nodes: &[usize]) -> Result<Vec<[f64; 2]>, Error
     }
     let band = Band::lowest(&graph.subgraph(nodes)?, 3)?;
     let mut positions = vec![[0.0; 2]; count];
-    for axis in 0..2 {
+    for axis in [0, 1] {
         let value = |i: usize| band.row(i)[axis + 1];
         let mut order: Vec<usize> = (0..count).collect();
         order.sort_by(|&a, &b| value(a).total_cmp(&value(b)));

@@ -78,10 +78,12 @@ impl Figure {
     /// The numbers drawn, as (panel, series, x, y, z). A curve's z is the half-width of its band. A
     /// map's x and y are a node's position and its z the value. NaN stands for none.
     pub fn data(&self) -> Vec<(&str, &str, [f64; 3])> {
-        let of_panel = |panel| match panel {
-            &Panel::Chart(ref chart) => chart.data(),
-            Panel::Map(map) => map.data(),
-        };
-        self.0.iter().flat_map(of_panel).collect()
+        self.0
+            .iter()
+            .flat_map(|panel| match panel {
+                Panel::Chart(chart) => chart.data(),
+                Panel::Map(map) => map.data(),
+            })
+            .collect()
     }
 }

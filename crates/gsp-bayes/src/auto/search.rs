@@ -60,56 +60,109 @@ pub(super) fn fit(
     data: Data,
     near: Option<Hypothesis>,
 ) -> Result<Fit, Error> {
-    let lattice = lattice(field, features, &data);
-    // Many readings leave little doubt about the hypothesis, and make each one dear.
-    let size = match data.sites.len() {
-        0..=MOST_EXACT if field.is_cheap() => 8,
-        0..=2000 => 3,
-        _ => 1,
-    };
-    let informative = data.varies() || features.has_history() && data.sites.len() > 1;
-    let columns = data.columns(features);
-    factors.retarget(&data);
-
+    let (lattice, columns) = (lattice(field, features, &data), data.columns(features));
     let start =
         near.filter(|near| data.repeats > 0.0 || near.0[LOCAL] == 0).unwrap_or(lattice.centre());
-    let (mut seen, mut surrounded) = (HashSet::from_iter([start]), HashSet::default());
-    let (mut best, mut fresh, mut origin) = (Vec::<(i64, Member)>::new(), vec![start], None);
+    let informative = data.varies() || features.has_history() && data.sites.len() > 1;
+    let mut search = Search::new(&lattice, start, data.sites.len(), field.is_cheap());
+    factors.retarget(&data);
+    let mut fresh = vec![start];
     while !fresh.is_empty() {
-        let trends =
-            factors.evaluate(field, &data, columns.as_ref(), &fresh, |summary, hypothesis| {
-                Trend::new(summary, hypothesis, features, &data)
-            });
-        for (hypothesis, trend) in fresh.drain(..).zip(trends) {
-            let Some(trend) = trend else { continue };
-            let log_weight = trend.log_evidence + lattice.log_prior(hypothesis);
-            let log_weight = log_weight - *origin.get_or_insert(log_weight);
-            // Ranked to a millionth, so that rounding does not order equal hypotheses.
-            best.push((
-                (-1e6 * log_weight).round() as i64,
-                Member { hypothesis, weight: log_weight, trend },
-            ));
-        }
-        best.sort_by_key(|(rank, member)| (*rank, member.hypothesis));
-        let floor = best.first().map_or(0.0, |(_, member)| member.weight - NEGLIGIBLE);
-        best.truncate(size.min(best.partition_point(|(_, member)| member.weight > floor)));
-        let leader = best.first().map_or(start, |(_, member)| member.hypothesis);
-        if informative || best.is_empty() {
-            let mut open =
-                std::iter::once(leader).chain(best.iter().map(|(_, member)| member.hypothesis));
-            while let (true, Some(from)) =
-                (fresh.is_empty(), open.find(|&member| surrounded.insert(member)))
-            {
-                fresh.extend(lattice.beside(from).filter(|&next| seen.insert(next)));
-            }
-            if fresh.is_empty() {
-                fresh.extend(lattice.along_ridges(leader).filter(|&next| seen.insert(next)));
-            }
-        }
+        let judge = |summary: &_, hypothesis| Trend::new(summary, hypothesis, features, &data);
+        let trends = factors.evaluate(field, &data, columns.as_ref(), &fresh, judge);
+        search.rank(
+            fresh
+                .into_iter()
+                .zip(trends)
+                .filter_map(|(hypothesis, trend)| Some((hypothesis, trend?))),
+        );
+        fresh = if informative || search.best.is_empty() { search.advance() } else { Vec::new() };
     }
-    let mut members: Vec<Member> = best.into_iter().map(|(_, member)| member).collect();
+    let mut members = search.best;
     let top = members.first().ok_or(gsp_core::Error::Numerical("fitting the model"))?.weight;
     let total: f64 = members.iter().map(|member| (member.weight - top).exp()).sum();
     members.iter_mut().for_each(|member| member.weight = (member.weight - top).exp() / total);
     Ok(Fit { data, members })
+}
+
+struct Search<'a> {
+    lattice: &'a Lattice,
+    start: Hypothesis,
+    /// The best so far. Their weights are logarithms, measured from the first hypothesis's.
+    best: Vec<Member>,
+    most_members: usize,
+    origin: Option<f64>,
+    seen: HashSet<Hypothesis>,
+    surrounded: HashSet<Hypothesis>,
+    /// For steps along the axes and along the ridges: the gain since the last such step that is
+    /// worth another, and the best weight at that step.
+    efforts: [(f64, f64); 2],
+}
+
+impl<'a> Search<'a> {
+    fn new(lattice: &'a Lattice, start: Hypothesis, sites: usize, is_cheap: bool) -> Self {
+        // Many readings leave little doubt about the hypothesis, and a large graph makes each dear.
+        let (most_members, least_gains) = match (sites, is_cheap) {
+            (0..=MOST_EXACT, true) => (8, [f64::NEG_INFINITY; 2]),
+            (0..=2000, true) => (3, [f64::NEG_INFINITY; 2]),
+            (_, true) => (1, [0.0; 2]),
+            (0..=MOST_EXACT, false) => (1, [1.0, f64::INFINITY]),
+            (_, false) => (1, [1.0, 10.0]),
+        };
+        let (seen, efforts) =
+            (HashSet::from_iter([start]), least_gains.map(|gain| (gain, f64::MIN)));
+        Self {
+            lattice,
+            start,
+            best: Vec::new(),
+            most_members,
+            origin: None,
+            seen,
+            surrounded: HashSet::default(),
+            efforts,
+        }
+    }
+
+    fn rank(&mut self, judged: impl Iterator<Item = (Hypothesis, Trend)>) {
+        for (hypothesis, trend) in judged {
+            let weight = trend.log_evidence + self.lattice.log_prior(hypothesis);
+            self.best.push(Member {
+                hypothesis,
+                weight: weight - *self.origin.get_or_insert(weight),
+                trend,
+            });
+        }
+        // To a millionth, so that rounding does not order equal hypotheses.
+        self.best.sort_by_key(|member| ((-1e6 * member.weight).round() as i64, member.hypothesis));
+        let floor = self.best.first().map_or(0.0, |leader| leader.weight - NEGLIGIBLE);
+        self.best.truncate(
+            self.most_members.min(self.best.partition_point(|member| member.weight > floor)),
+        );
+    }
+
+    /// What to judge next; nothing once the search is over.
+    fn advance(&mut self) -> Vec<Hypothesis> {
+        let (leader, weight) = self
+            .best
+            .first()
+            .map_or((self.start, 0.0), |leader| (leader.hypothesis, leader.weight));
+        let mut is_worth = |effort: usize| {
+            weight - std::mem::replace(&mut self.efforts[effort].1, weight)
+                >= self.efforts[effort].0
+        };
+        let mut fresh = Vec::new();
+        if is_worth(0) {
+            let mut open =
+                [leader].into_iter().chain(self.best.iter().map(|member| member.hypothesis));
+            while fresh.is_empty()
+                && let Some(from) = open.find(|&member| self.surrounded.insert(member))
+            {
+                fresh.extend(self.lattice.beside(from).filter(|&next| self.seen.insert(next)));
+            }
+        }
+        if fresh.is_empty() && is_worth(1) {
+            fresh.extend(self.lattice.along_ridges(leader).filter(|&next| self.seen.insert(next)));
+        }
+        fresh
+    }
 }

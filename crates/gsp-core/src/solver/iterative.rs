@@ -19,6 +19,8 @@ use std::array::from_fn;
 use std::sync::OnceLock;
 
 const TOLERANCE: f64 = 1e-10;
+/// For probes and samples, whose own scatter is far larger.
+const ROUGH_TOLERANCE: f64 = 1e-5;
 const MOST_STEPS: usize = 5000;
 const PROBES: usize = 16;
 const SAMPLES: usize = 64;
@@ -32,7 +34,7 @@ pub(super) struct ConjugateGradients {
 }
 
 /// The length of a step, and the share of its direction that the next one keeps.
-pub(super) type Step<const W: usize> = ([f64; W], [f64; W]);
+type Step<const W: usize> = ([f64; W], [f64; W]);
 
 impl ConjugateGradients {
     pub fn new(matrix: SparseMatrix) -> Result<Self, Error> {
@@ -41,7 +43,7 @@ impl ConjugateGradients {
         let solver = Self { scaled, roots, log_determinant: OnceLock::new() };
         // One trial with a random right-hand side shows that later solves will converge.
         let mut signs = solver.signs::<1>(0);
-        if solver.iterate(&mut signs).len() > MOST_STEPS / 2
+        if solver.iterate(&mut signs, TOLERANCE).len() > MOST_STEPS / 2
             || !signs.iter().all(|x| x[0].is_finite())
         {
             return Err(Error::Numerical("the iterative solver"));
@@ -49,14 +51,13 @@ impl ConjugateGradients {
         Ok(solver)
     }
 
-    pub fn solve<const W: usize>(&self, right: &mut [[f64; W]]) -> Vec<Step<W>> {
+    pub fn solve<const W: usize>(&self, right: &mut [[f64; W]]) {
         let unscale = |rows: &mut [[f64; W]]| {
             rows.iter_mut().zip(&self.roots).for_each(|(row, root)| *row = row.map(|x| x / root));
         };
         unscale(right);
-        let steps = self.iterate(right);
+        self.iterate(right, TOLERANCE);
         unscale(right);
-        steps
     }
 
     fn signs<const W: usize>(&self, batch: usize) -> Vec<[f64; W]> {
@@ -65,7 +66,7 @@ impl ConjugateGradients {
     }
 
     /// Replaces b with Â⁻¹ b.
-    fn iterate<const W: usize>(&self, x: &mut [[f64; W]]) -> Vec<Step<W>> {
+    fn iterate<const W: usize>(&self, x: &mut [[f64; W]], tolerance: f64) -> Vec<Step<W>> {
         let (mut residual, mut direction, mut image) = (x.to_vec(), x.to_vec(), x.to_vec());
         x.fill([0.0; W]);
         let mut steps = Vec::new();
@@ -73,7 +74,7 @@ impl ConjugateGradients {
             #[inline(always)]
             || {
                 let mut squares = dot(&residual, &residual);
-                let goal = squares.map(|square| square * TOLERANCE * TOLERANCE);
+                let goal = squares.map(|square| square * tolerance * tolerance);
                 while steps.len() < MOST_STEPS && (0..W).any(|lane| squares[lane] > goal[lane]) {
                     for (i, row) in image.iter_mut().enumerate() {
                         let mut sum = [0.0; W];
@@ -109,7 +110,7 @@ impl ConjugateGradients {
     pub fn log_determinant(&self) -> f64 {
         *self.log_determinant.get_or_init(|| {
             let of_batch = |batch| {
-                let steps = self.iterate(&mut self.signs::<LANES>(batch));
+                let steps = self.iterate(&mut self.signs::<LANES>(batch), ROUGH_TOLERANCE);
                 (0..LANES).map(|lane| mean_logarithm(&steps, lane)).sum()
             };
             let sums: Vec<f64> = (0..PROBES / LANES).into_par_iter().map(of_batch).collect();
@@ -122,7 +123,7 @@ impl ConjugateGradients {
         let of_batch = |batch: usize| -> Vec<f64> {
             let forcing = self.forcing(batch);
             let mut sample = forcing.clone();
-            self.iterate(&mut sample);
+            self.iterate(&mut sample, ROUGH_TOLERANCE);
             let square = |(x, b): (&Lanes, &Lanes)| (0..LANES).map(|l| (x[l] - b[l]).powi(2)).sum();
             sample.iter().zip(&forcing).map(square).collect()
         };

@@ -8,7 +8,7 @@ mod iterative;
 mod selected_inverse;
 
 use crate::numeric::check;
-use crate::numeric::simd::{LANES, Lanes};
+use crate::numeric::simd::LANES;
 use crate::{Error, SparseMatrix};
 use cholesky::{Factor, Pattern};
 use faer::Mat;
@@ -138,19 +138,25 @@ impl Solver {
     pub fn solve_lanes<const W: usize>(&self, right: &mut [[f64; W]]) {
         match &self.method {
             Method::Factor(factor) => factor.solve(right),
-            Method::Iterate(iteration) => drop(iteration.solve(right)),
+            Method::Iterate(iteration) => iteration.solve(right),
         }
     }
 
     /// Replaces each column b with A^−`power` b.
     #[doc(hidden)]
     pub fn solve_columns(&self, columns: &mut Mat<f64>, power: usize) {
-        if columns.ncols() == 1 {
-            let column = columns.col_as_slice_mut(0).as_chunks_mut().0;
-            return (0..power).for_each(|_| self.solve_lanes::<1>(column));
+        // Narrower lanes where there are too few columns to keep two threads busy otherwise.
+        match columns.ncols() {
+            ..=2 => self.solve_in_groups::<1>(columns, power),
+            3..=4 => self.solve_in_groups::<2>(columns, power),
+            5..=8 => self.solve_in_groups::<4>(columns, power),
+            _ => self.solve_in_groups::<LANES>(columns, power),
         }
-        columns.par_col_chunks_mut(LANES).for_each(|mut block| {
-            let mut lanes: Vec<Lanes> = vec![[0.0; LANES]; self.size];
+    }
+
+    fn solve_in_groups<const W: usize>(&self, columns: &mut Mat<f64>, power: usize) {
+        columns.par_col_chunks_mut(W).for_each(|mut block| {
+            let mut lanes = vec![[0.0; W]; self.size];
             for (lane, column) in block.as_ref().col_iter().enumerate() {
                 lanes.iter_mut().zip(column.iter()).for_each(|(row, &value)| row[lane] = value);
             }

@@ -17,7 +17,8 @@ pub(super) fn diagonal(factor: &Factor) -> Vec<f64> {
     let owners: Vec<usize> = (pattern.supernodes.iter().enumerate())
         .flat_map(|(index, supernode)| supernode.columns.clone().map(move |_| index))
         .collect();
-    let (mut inverse, mut diagonal) = (vec![0.0; factor.values.len()], vec![0.0; owners.len()]);
+    // Minus zero has the pages written at once, which is cheaper than reading them first.
+    let (mut inverse, mut diagonal) = (vec![-0.0; factor.values.len()], vec![0.0; owners.len()]);
     let mut gathered = Vec::new();
     for supernode in pattern.supernodes.iter().rev() {
         let (height, width) = (supernode.height(), supernode.columns.len());

@@ -41,6 +41,14 @@ pub(super) fn read(source: Source, draft: &mut Draft) -> Result<Links, Error> {
         if weight < 0.0 {
             return Err(table.error(negative(source, target, weight)));
         }
+        if first.is_none()
+            && !table.has_header()
+            && [source, target]
+                .iter()
+                .any(|id| [SOURCE[0], TARGET[0], WEIGHT[0]].contains(&&*id.to_lowercase()))
+        {
+            return Err(table.error("this header needs both a source and a target column"));
+        }
         let is_number = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
         match first {
             None => first = Some((table.line, !is_number(source) && !is_number(target))),

@@ -109,7 +109,11 @@ impl Table {
     }
 
     pub fn error(&self, problem: impl ToString) -> Error {
-        Error::at(&self.path, self.line, problem)
+        if self.line == 0 {
+            Error::in_file(&self.path, problem)
+        } else {
+            Error::at(&self.path, self.line, problem)
+        }
     }
 
     /// The column with one of `names`, which must not be there twice.
@@ -146,6 +150,9 @@ impl Table {
     }
 
     pub fn column_list(&self) -> String {
+        if !self.has_header() {
+            return "unknown, since no header names a column id".into();
+        }
         let shown: Vec<String> = self.header.iter().take(12).map(quoted).collect();
         shown.join(", ") + if self.header.len() > shown.len() { ", …" } else { "" }
     }

@@ -24,7 +24,7 @@ const UNEVEN: usize = STRETCH;
 #[derive(Clone)]
 pub(in crate::auto) struct Family {
     pub graph: Graph,
-    typical_degree: f64,
+    pub typical_degree: f64,
 }
 
 impl Family {
@@ -103,8 +103,11 @@ impl Family {
 pub(in crate::auto) struct Spectral {
     pub family: Family,
     spectrum: Spectrum,
-    shapes: HashMap<Shape, Arc<(Mat<f64>, Vec<f64>)>>,
+    shapes: HashMap<Shape, Arc<Scaled>>,
 }
+
+/// (I + L / λc)^−p, and the factor on the field at each node.
+type Scaled = (Mat<f64>, Vec<f64>);
 
 impl Spectral {
     pub(super) fn new(graph: &Graph) -> Result<Self, Error> {

@@ -24,9 +24,10 @@ pub(in crate::auto) struct Sparse {
 }
 
 struct Shared {
+    /// L over the typical degree, so that its square neither overflows nor underflows.
     laplacian: SparseMatrix,
-    /// For F and, if it can be factored, for F².
-    analyses: (Analysis, OnceLock<Option<Analysis>>),
+    analysis: Analysis,
+    square: OnceLock<Option<(SparseMatrix, Analysis)>>,
     targets: Vec<usize>,
     /// Each node's place among the targets; past their end if it is not one.
     target_places: Vec<usize>,
@@ -50,37 +51,40 @@ struct Columns {
 
 impl Sparse {
     pub(super) fn new(graph: &Graph) -> Self {
-        let laplacian = graph.laplacian(Laplacian::Combinatorial);
+        let family = Family::new(graph);
+        let laplacian = graph
+            .laplacian(Laplacian::Combinatorial)
+            .shifted(family.typical_degree.recip(), |_| 0.0);
         let mut targets = random::scrambled(graph.node_count());
         let mut target_places = vec![0; targets.len()];
         targets.iter().enumerate().for_each(|(place, &node)| target_places[node] = place);
         targets.truncate(TARGETS);
-        let analyses = (Analysis::new(&laplacian), OnceLock::new());
-        let shared = Arc::new(Shared { laplacian, analyses, targets, target_places });
-        Self { family: Family::new(graph), shared, shapes: HashMap::default() }
+        let (analysis, square) = (Analysis::new(&laplacian), OnceLock::new());
+        let shared = Arc::new(Shared { laplacian, analysis, square, targets, target_places });
+        Self { family, shared, shapes: HashMap::default() }
     }
 
-    /// F + `shift` I
-    fn first_order(&self, shape: Shape, shift: f64) -> SparseMatrix {
-        self.shared.laplacian.shifted(self.family.cutoff(shape).recip(), |_| 1.0 + shift)
+    /// λc in the unit of the Laplacian that is held.
+    fn cutoff(&self, shape: Shape) -> f64 {
+        self.family.cutoff(shape) / self.family.typical_degree
     }
 
-    fn analysis(&self, order: usize) -> Result<&Analysis, Error> {
-        let Shared { laplacian, analyses: (first, second), .. } = &*self.shared;
-        if order == 1 {
-            return Ok(first);
-        }
-        // Around a hub of d neighbours the square has d² entries.
-        let entries =
-            || (0..laplacian.size()).map(|i| laplacian.row(i).len().pow(2)).sum::<usize>();
-        let square = || {
-            (first.is_exact() && entries() <= 40 * laplacian.entry_count())
-                .then(|| laplacian.power(2).ok())?
+    /// L² and its analysis, or an error if it cannot be factored.
+    fn square(&self) -> Result<&(SparseMatrix, Analysis), Error> {
+        let Shared { laplacian, analysis, square, .. } = &*self.shared;
+        let analysed = || {
+            // Around a hub of d neighbours the square has d² entries.
+            let entries: usize = (0..laplacian.size()).map(|i| laplacian.row(i).len().pow(2)).sum();
+            let square = (analysis.is_exact() && entries <= 40 * laplacian.entry_count())
+                .then(|| laplacian.power(2).ok())??;
+            Some(Analysis::new(&square))
+                .filter(Analysis::is_exact)
+                .map(|analysis| (square, analysis))
         };
-        let second = second.get_or_init(|| {
-            square().map(|square| Analysis::new(&square)).filter(Analysis::is_exact)
-        });
-        Ok(second.as_ref().ok_or(gsp_core::Error::Numerical("a second-order prior"))?)
+        Ok(square
+            .get_or_init(analysed)
+            .as_ref()
+            .ok_or(gsp_core::Error::Numerical("a second-order prior"))?)
     }
 
     pub fn operator(&self, shape: Shape) -> &Operator {
@@ -89,15 +93,27 @@ impl Sparse {
 
     /// A solver for F^p plus a diagonal.
     pub fn precision_plus(&self, shape: Shape, diagonal: &[f64]) -> Result<Solver, Error> {
-        let order = Family::order(shape);
-        let precision = self.first_order(shape, 0.0).power(order)?.shifted(1.0, |i| diagonal[i]);
-        Ok(self.analysis(order)?.solver(precision)?)
+        let Shared { laplacian, analysis, .. } = &*self.shared;
+        if Family::order(shape) == 1 {
+            return Ok(analysis
+                .solver(laplacian.shifted(1.0 / self.cutoff(shape), |i| 1.0 + diagonal[i]))?);
+        }
+        let ((square, analysis), cutoff) = (self.square()?, self.cutoff(shape));
+        let entry = |i: usize, j: usize, square: f64| {
+            (square / cutoff + 2.0 * laplacian.entry(i, j)) / cutoff
+                + if i == j { 1.0 + diagonal[i] } else { 0.0 }
+        };
+        Ok(analysis.solver(square.map(entry))?)
     }
 
     fn build(&self, shape: Shape) -> Result<Operator, Error> {
-        let order = Family::order(shape);
-        self.analysis(order)?;
-        let solver_at = |shift| self.shared.analyses.0.solver(self.first_order(shape, shift));
+        let (order, Shared { laplacian, analysis, .. }) = (Family::order(shape), &*self.shared);
+        if order == 2 {
+            self.square()?;
+        }
+        let solver_at = |shift: f64| {
+            analysis.solver(laplacian.shifted(1.0 / self.cutoff(shape), |_| 1.0 + shift))
+        };
         let solver = solver_at(0.0)?;
         let variances = if order == 1 {
             solver.inverse_diagonal()

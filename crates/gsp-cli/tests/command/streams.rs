@@ -1,0 +1,93 @@
+//! `track`.
+
+use crate::{Folder, column, numbers, rows, signal};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+/// Nodes 35 down to 1, with gaps, two empty frames at the start and one impulse.
+fn stream(frames: std::ops::Range<u32>) -> String {
+    let cell = |node: u32, time: u32| match (node, time) {
+        (7, 40) => ",900".into(),
+        _ if time < 2 || (node + time).is_multiple_of(5) => ",".into(),
+        _ => format!(",{}", signal(node, time)),
+    };
+    let header: String = (1..36).rev().map(|node| format!(",{node}")).collect();
+    rows(&format!("when{header}"), frames, |time| {
+        format!("t{time}") + &(1..36).rev().map(|node| cell(node, time)).collect::<String>()
+    })
+}
+
+#[test]
+fn every_filter_fills_the_streams_layout() {
+    let folder = Folder::new();
+    folder.write("stream.csv", &stream(0..60));
+    for filter in
+        ["auto", "welsch", "lms", "lmp", "nlms --scale 1", "rls --scale 1", "ags --wanted next.csv"]
+    {
+        let (table, _) = folder.run(&format!(
+            "track --nodes nodes.csv --stream stream.csv --plot last.svg --filter {filter}"
+        ));
+        assert!(
+            table.starts_with("when,35,34,") && table.lines().next().unwrap().ends_with(",1,0")
+        );
+        assert_eq!(column(&table, 36)[..2], ["", ""]);
+        let last: Vec<f64> = table
+            .lines()
+            .last()
+            .unwrap()
+            .split(',')
+            .skip(1)
+            .map(|cell| cell.parse().unwrap())
+            .collect();
+        assert!(
+            last.iter()
+                .zip((0..36).rev())
+                .all(|(found, node)| (found - signal(node, 59)).abs() < 0.7),
+            "{filter}"
+        );
+    }
+}
+
+#[test]
+fn a_stream_cut_in_two_gives_the_same_output() {
+    let folder = Folder::new();
+    let run = |frames, state: &str| {
+        folder.write("stream.csv", &stream(frames));
+        let (table, _) = folder.run(&format!("track --nodes nodes.csv --stream stream.csv --sd sd.csv --outliers wild.csv --wanted next.csv --count 2 {state}"));
+        [table, folder.read("sd.csv"), folder.read("wild.csv"), folder.read("next.csv")]
+    };
+    let (whole, first, second) =
+        (run(0..60, ""), run(0..41, "--state state"), run(41..60, "--state state"));
+    for part in 0..4 {
+        assert_eq!(whole[part], first[part].clone() + second[part].split_once('\n').unwrap().1);
+    }
+    assert!(whole[2].contains("t40,7,900.0,") && numbers(&whole[3], 1).len() == 120);
+
+    let saved = std::fs::read(folder.0.path().join("state")).unwrap();
+    folder.refuses(
+        "track --nodes nodes.csv --neighbours 3 --stream stream.csv --state state",
+        "another graph",
+    );
+    folder.write("stream.csv", &(stream(60..62) + "t62,warm\n"));
+    folder.refuses("track --nodes nodes.csv --stream stream.csv --state state", "line 4");
+    assert_eq!(std::fs::read(folder.0.path().join("state")).unwrap(), saved);
+}
+
+#[test]
+fn each_live_frame_is_answered_before_the_next_is_sent() {
+    let folder = Folder::new();
+    let mut child = folder
+        .command("track --nodes nodes.csv --stream -")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, mut answers) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for line in stream(0..5).lines() {
+        write!(input, "{line}\r\n").unwrap();
+        assert_eq!(answers.next().unwrap().unwrap().split(',').next(), line.split(',').next());
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
