@@ -55,7 +55,7 @@ proptest! {
         for node in 0..nodes {
             let (lower, upper) = estimate.interval(node);
             prop_assert!(lower < estimate.mean()[node] && estimate.mean()[node] < upper);
-            prop_assert_eq!(estimate.sd()[node].is_finite(), campaign.has_scale());
+            prop_assert_eq!(estimate.sd()[node].is_finite(), campaign.has_scale()?);
         }
         let mut open: Vec<usize> = (1..nodes).filter(|node| options.allow_repeats || readings.iter().all(|r| r.node != *node)).collect();
         if !options.allow_repeats || open.is_empty() {

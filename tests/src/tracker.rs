@@ -192,3 +192,25 @@ fn a_state_from_another_graph_is_refused() {
         assert!(matches!(Tracker::resume(&other, state.clone()), Err(Error::ForeignState)));
     }
 }
+
+#[test]
+fn fault_codes_are_never_believed() {
+    let (points, graph, _) = survey(20, 6);
+    let mut frames = damaged(&weather(&points, 60), 0.0, 6);
+    frames[0].truncate(2);
+    frames[0][0].value = -9999.0;
+    for (time, frame) in frames.iter_mut().enumerate().skip(20) {
+        frame
+            .iter_mut()
+            .filter(|reading| reading.node == 3 || time == 40)
+            .for_each(|reading| reading.value = -9999.0);
+    }
+    for (tracked, frame) in run(&mut Tracker::new(&graph).unwrap(), &frames).iter().zip(&frames) {
+        assert!(tracked.mean.iter().all(|value| value.abs() < 5.0));
+        assert!(
+            frame
+                .iter()
+                .all(|reading| reading.value != -9999.0 || tracked.rejected.contains(reading))
+        );
+    }
+}

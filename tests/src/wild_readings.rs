@@ -8,7 +8,7 @@ proptest! {
     #![proptest_config(cases(32))]
 
     #[test]
-    fn wild_readings_do_no_more_harm_than_missing_ones(wild in 1..4usize, value in prop_oneof![Just(-9999.0), Just(1e30)], count in prop_oneof![Just(50), Just(600)], by_position: bool, seed: u64) {
+    fn wild_readings_do_no_more_harm_than_missing_ones(wild in 1..4usize, value in prop_oneof![Just(-9999.0), Just(-5555.0), Just(1e30)], count in prop_oneof![Just(50), Just(600)], by_position: bool, seed: u64) {
         let (points, graph, signal) = survey(2 * count, seed);
         let mut readings = sample(&signal, count, 0.2, &mut stream(seed));
         readings[..wild].iter_mut().for_each(|reading| reading.value = value);
@@ -49,4 +49,38 @@ fn a_rare_label_is_not_wild() {
     let readings: Vec<_> =
         (0..60).map(|node| Reading { node, value: f64::from(u8::from(node == 30)) }).collect();
     assert!(on_graph(&path(80), &readings).wild_readings().unwrap().is_empty());
+}
+
+#[test]
+fn a_fault_code_is_wild_however_few_the_readings() {
+    for values in [&[7.0, -9999.0][..], &[7.0, 6.0, -9999.0], &[7.0, 7.0, 7.0, 9999.0, 9999.0]] {
+        let readings: Vec<_> =
+            values.iter().enumerate().map(|(node, &value)| Reading { node, value }).collect();
+        let mut campaign = on_graph(&path(9), &readings);
+        assert!(campaign.mean().unwrap().iter().all(|value| (5.0..8.0).contains(value)));
+        assert_eq!(campaign.has_scale().unwrap(), values[1] == 6.0);
+        assert!(campaign.wild_readings().unwrap().iter().all(|wild| wild.value.abs() == 9999.0));
+    }
+    let prices = [9000.0, 9999.0, 12_000.0]
+        .into_iter()
+        .zip(0..)
+        .map(|(value, node)| Reading { node, value });
+    assert!(on_graph(&path(9), &Vec::from_iter(prices)).wild_readings().unwrap().is_empty());
+}
+
+#[test]
+fn a_shower_among_dry_readings_is_not_wild() {
+    let readings: Vec<_> = (0..12)
+        .map(|k| Reading {
+            node: 2 * k,
+            value: if k == 3 {
+                12.0
+            } else if k == 9 {
+                0.4
+            } else {
+                0.0
+            },
+        })
+        .collect();
+    assert!(on_graph(&path(30), &readings).wild_readings().unwrap().is_empty());
 }

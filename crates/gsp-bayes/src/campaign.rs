@@ -152,7 +152,7 @@ impl Campaign {
     /// The value at every node, with error bars.
     pub fn estimate(&mut self) -> Result<Estimate, Error> {
         let nodes = self.costs.len();
-        match (self.unscaled_value(), self.fitted()?) {
+        match (self.unscaled_value()?, &self.model) {
             (Some(value), _) => Ok(Estimate::without_scale(value, nodes)),
             (None, Learner::Auto(auto)) => auto.estimate(),
             (None, Learner::Paper(paper)) => Ok(paper.estimate()),
@@ -162,7 +162,7 @@ impl Campaign {
     /// The estimate's mean alone, which costs much less than its error bars.
     pub fn mean(&mut self) -> Result<Vec<f64>, Error> {
         let nodes = self.costs.len();
-        match (self.unscaled_value(), self.fitted()?) {
+        match (self.unscaled_value()?, &self.model) {
             (Some(value), _) => Ok(vec![value; nodes]),
             (None, Learner::Auto(auto)) => auto.mean(),
             (None, Learner::Paper(paper)) => Ok(paper.posterior().mean()),
@@ -170,13 +170,13 @@ impl Campaign {
     }
 
     /// Whether the readings, past records or fixed hyperparameters tell the size of the errors.
-    pub fn has_scale(&self) -> bool {
-        self.unscaled_value().is_none()
+    pub fn has_scale(&mut self) -> Result<bool, Error> {
+        Ok(self.unscaled_value()?.is_none())
     }
 
     /// What the model has learned.
     pub fn report(&mut self) -> Result<Report, Error> {
-        let has_scale = self.has_scale();
+        let has_scale = self.has_scale()?;
         match self.fitted()? {
             Learner::Auto(auto) => auto.report(has_scale).map(Report::Auto),
             Learner::Paper(paper) => Ok(Report::Paper(paper.report())),
@@ -186,7 +186,7 @@ impl Campaign {
     /// Whole signals drawn from the posterior.
     pub fn samples(&mut self, count: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
         check::memory(count as f64 * self.costs.len() as f64, || format!("{count} samples"))?;
-        match (self.has_scale(), self.fitted()?) {
+        match (self.has_scale()?, &self.model) {
             (false, _) => Err(Error::NoScale),
             (true, Learner::Auto(auto)) => auto.samples(count, seed),
             (true, Learner::Paper(paper)) => Ok(paper.posterior().samples(count, seed)),
@@ -225,12 +225,13 @@ impl Campaign {
         }))
     }
 
-    fn unscaled_value(&self) -> Option<f64> {
-        let given = match &self.options.model {
-            Model::Auto(auto) => auto.history.is_some(),
-            Model::Paper(paper) => paper.fixed.is_some(),
-        };
-        if given { None } else { self.tallies.common_value() }
+    fn unscaled_value(&mut self) -> Result<Option<f64>, Error> {
+        self.fitted()?;
+        Ok(match (&self.model, &self.options.model) {
+            (Learner::Auto(auto), _) => auto.unscaled_value(),
+            (_, Model::Paper(paper)) if paper.fixed.is_some() => None,
+            _ => self.tallies.common_value(),
+        })
     }
 
     fn rules(&self) -> Rules {

@@ -8,7 +8,7 @@ pub enum Error {
     #[error(transparent)]
     Core(#[from] gsp_core::Error),
     /// More nodes were asked for than may be read.
-    #[error("{wanted} picks were asked for, but only {eligible} nodes may be read")]
+    #[error("too many picks: {wanted} asked for, but only {eligible} nodes may be read")]
     TooFewNodes {
         /// The number asked for.
         wanted: usize,
@@ -19,7 +19,9 @@ pub enum Error {
     #[error("nothing tells the scale yet: that takes two readings that differ")]
     NoScale,
     /// Past records give no variation to learn from.
-    #[error("the past records need a node with two readings that differ")]
+    #[error(
+        "the past records need a node with two readings that differ; add frames, or do without them"
+    )]
     EmptyHistory,
     /// The call belongs to the other model.
     #[error("this is only offered by the {0} model")]

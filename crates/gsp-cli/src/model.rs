@@ -107,6 +107,7 @@ impl ModelFlags {
             None => Campaign::new(loaded.graph()?, options),
         };
         campaign.map_err(|error| match error {
+            gsp_bayes::Error::EmptyHistory => anyhow!("--history: {error}"),
             gsp_bayes::Error::Core(gsp_core::Error::TooLarge { .. })
                 if self.model == ModelName::Paper =>
             {
@@ -164,16 +165,16 @@ impl ModelFlags {
     /// Tells the user what they should know about the fit, and writes the report if asked.
     pub fn account_for(&self, campaign: &mut Campaign, loaded: &Loaded) -> Result<()> {
         let names = loaded.names();
-        if !campaign.has_scale() {
+        if !campaign.has_scale()? {
             let why = if campaign.is_empty() {
                 "there are no readings"
             } else {
-                "no two readings differ"
+                "no two sound readings differ"
             };
             note(format!("{why}, so nothing tells the scale and the error bars are infinite"));
         }
         if loaded.bare_points().is_none() && !campaign.is_empty() {
-            note_unread_components(campaign, loaded)?;
+            loaded.note_unread_components(&nodes_read(campaign))?;
         }
         for wild in campaign.wild_readings()? {
             let (id, value, expected, weight) =
@@ -244,32 +245,4 @@ pub fn with_advice(error: gsp_bayes::Error) -> anyhow::Error {
         }
         error => error.into(),
     }
-}
-
-fn note_unread_components(campaign: &Campaign, loaded: &Loaded) -> Result<()> {
-    const SHOWN: usize = 10;
-    let components = loaded.graph()?.components();
-    let mut unread = components.members();
-    campaign
-        .readings()
-        .iter()
-        .for_each(|reading| unread[components.labels()[reading.node]].clear());
-    unread.retain(|nodes| !nodes.is_empty());
-    unread.sort_by_key(|nodes| std::cmp::Reverse(nodes.len()));
-    let describe = |nodes: &Vec<usize>| match (loaded.names().name(nodes[0]), nodes.len() - 1) {
-        (id, 0) => id.to_string(),
-        (id, others) => format!("{id} with {others} more"),
-    };
-    if !unread.is_empty() {
-        let (list, more) = (
-            unread.iter().take(SHOWN).map(describe).collect::<Vec<_>>().join("; "),
-            if unread.len() > SHOWN { "; …" } else { "" },
-        );
-        note(format!(
-            "no reading in {} of the {} components, so their intervals are wide: {list}{more}",
-            unread.len(),
-            components.count()
-        ));
-    }
-    Ok(())
 }

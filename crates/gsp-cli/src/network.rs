@@ -164,4 +164,30 @@ impl Loaded<'_> {
         }
         Ok(())
     }
+
+    /// Names the components in which none of the nodes `read` lies.
+    pub fn note_unread_components(&self, read: &[usize]) -> Result<()> {
+        const SHOWN: usize = 10;
+        let components = self.graph()?.components();
+        let mut unread = components.members();
+        read.iter().for_each(|&node| unread[components.labels()[node]].clear());
+        unread.retain(|nodes| !nodes.is_empty());
+        unread.sort_by_key(|nodes| std::cmp::Reverse(nodes.len()));
+        let describe = |nodes: &Vec<usize>| match (self.names().name(nodes[0]), nodes.len() - 1) {
+            (id, 0) => id.to_string(),
+            (id, others) => format!("{id} with {others} more"),
+        };
+        if !unread.is_empty() {
+            let (list, more) = (
+                unread.iter().take(SHOWN).map(describe).collect::<Vec<_>>().join("; "),
+                if unread.len() > SHOWN { "; …" } else { "" },
+            );
+            console::note(format!(
+                "no reading in {} of the {} components, so their intervals are wide: {list}{more}",
+                unread.len(),
+                components.count()
+            ));
+        }
+        Ok(())
+    }
 }

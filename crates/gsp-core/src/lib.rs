@@ -28,7 +28,7 @@ mod spectral;
 
 pub use error::Error;
 pub use graph::{Components, Graph, Laplacian};
-pub use noise::{Noise, welsch_weight};
+pub use noise::{Noise, is_fault_code, welsch_weight};
 pub use solver::{Analysis, Solver};
 pub use space::{Geometry, Neighbourhood, Points};
 pub use sparse::SparseMatrix;

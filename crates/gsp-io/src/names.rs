@@ -38,7 +38,7 @@ impl Names {
             let hint = match self.0.iter().find(|id| loose(id) == wanted) {
                 _ if name.is_empty() => return "the id is empty".into(),
                 Some(id) => format!("ids are compared as text, and the network has {}", quoted(id)),
-                None => "correct it, or add it to the network".into(),
+                None => "correct it, or list it in the table of nodes".into(),
             };
             format!("unknown id {}; {hint}", quoted(name))
         })

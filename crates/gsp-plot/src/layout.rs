@@ -3,11 +3,13 @@
 use gsp_core::{Band, Error, Graph, Points};
 use std::f64::consts::TAU;
 
+const MOST_RELAXED: usize = 1000;
+
 /// Lays each component out by its two smoothest eigenvectors, in a square whose area follows its
 /// size.
 ///
 /// Eigenvectors crowd most nodes together and throw a few far out, so each coordinate is mostly
-/// replaced by its rank.
+/// replaced by its rank. Springs then spread out a component of up to 1000 nodes.
 pub fn layout(graph: &Graph) -> Result<Points, Error> {
     let mut members = graph.components().members();
     members.sort_by_key(|nodes| std::cmp::Reverse(nodes.len()));
@@ -36,7 +38,8 @@ fn in_unit_square(graph: &Graph, nodes: &[usize]) -> Result<Vec<[f64; 2]>, Error
         };
         return Ok((0..count).map(on_circle).collect());
     }
-    let band = Band::lowest(&graph.subgraph(nodes)?, 3)?;
+    let part = graph.subgraph(nodes)?;
+    let band = Band::lowest(&part, 3)?;
     let mut positions = vec![[0.0; 2]; count];
     for axis in [0, 1] {
         let value = |i: usize| band.row(i)[axis + 1];
@@ -48,5 +51,38 @@ fn in_unit_square(graph: &Graph, nodes: &[usize]) -> Result<Vec<[f64; 2]>, Error
                 0.7 * rank as f64 / (count - 1) as f64 + 0.3 * (value(i) - low) / (high - low);
         }
     }
+    if count <= MOST_RELAXED {
+        relax(&part, &mut positions);
+    }
     Ok(positions)
+}
+
+/// Parts the nodes that the spectrum cannot, such as a hub's leaves, by Fruchterman and Reingold's
+/// springs. O(N²) a round.
+fn relax(graph: &Graph, positions: &mut [[f64; 2]]) {
+    const ROUNDS: u32 = 120;
+    let spacing = 0.4 / (positions.len() as f64).sqrt();
+    for round in 0..ROUNDS {
+        let reach = 0.08 * f64::from(ROUNDS - round) / f64::from(ROUNDS);
+        for i in 0..positions.len() {
+            let (own, mut force) = (positions[i], [0.0; 2]);
+            let mut push = |[x, y]: [f64; 2], strength: &dyn Fn(f64) -> f64| {
+                let apart = [own[0] - x, own[1] - y];
+                let strength = strength(apart[0] * apart[0] + apart[1] * apart[1] + 1e-12);
+                force = [force[0] + strength * apart[0], force[1] + strength * apart[1]];
+            };
+            positions.iter().for_each(|&other| push(other, &|square| spacing * spacing / square));
+            graph
+                .neighbours(i)
+                .for_each(|(j, _)| push(positions[j], &|square| -square.sqrt() / spacing));
+            let share = (reach / force[0].hypot(force[1])).min(1.0);
+            positions[i] = [own[0] + share * force[0], own[1] + share * force[1]];
+        }
+    }
+    for axis in [0, 1] {
+        let (low, high) = positions
+            .iter()
+            .fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at[axis]), high.max(at[axis])));
+        positions.iter_mut().for_each(|at| at[axis] = (at[axis] - low) / (high - low).max(spacing));
+    }
 }

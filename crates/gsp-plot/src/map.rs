@@ -202,7 +202,7 @@ impl NodeMap {
             let size = if nodes.len() > 300 {
                 (0.12 * (area / nodes.len() as f64).sqrt()).clamp(0.4, radius)
             } else {
-                radius.max(3.0) + 1.0
+                radius.max(2.0) + 2.5
             };
             let mut taken = BTreeSet::new();
             let apart = nodes
@@ -223,12 +223,18 @@ impl NodeMap {
                     fill(Some(shade))
                 ));
             }
-            for (share, text) in axis.ticks() {
+            let ticks = axis.ticks();
+            let widest = ticks.iter().map(|(_, text)| text.chars().count()).max().unwrap_or(0);
+            for (share, text) in ticks {
                 let y = TOP + (1.0 - share) * ROOM[1];
                 canvas.line((left + 14.0, y), (left + 18.0, y), INK);
                 canvas.text(left + 21.0, y + 5.0, "start", &text);
             }
-            canvas.upright_text(WIDTH - 14.0, TOP + 0.5 * ROOM[1], label);
+            canvas.upright_text(
+                (left + 42.0 + 8.0 * widest as f64).min(WIDTH - 6.0),
+                TOP + 0.5 * ROOM[1],
+                label,
+            );
         }
         let labels: Vec<&str> = self.marks.iter().map(|(label, _)| &**label).collect();
         canvas.legend(HEIGHT, &labels, |canvas, set, x, y| {

@@ -85,6 +85,11 @@ impl Auto {
         Ok(Self { field, features: Arc::new(features), factors, fit, wild: Vec::new(), fitted: 0 })
     }
 
+    /// The common value of the readings believed, while nothing tells the scale.
+    pub fn unscaled_value(&self) -> Option<f64> {
+        (!self.fit.data.varies() && !self.features.has_history()).then_some(self.fit.data.centre)
+    }
+
     pub fn fit(&mut self, readings: &[Reading]) -> Result<(), Error> {
         if readings.len() != self.fitted {
             (self.fit, self.wild) = self.fit_robustly(readings)?;

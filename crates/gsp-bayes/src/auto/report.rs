@@ -34,7 +34,11 @@ impl Auto {
     pub fn report(&self, has_scale: bool) -> Result<AutoReport, Error> {
         if !has_scale {
             let why = "Nothing is learned yet: that takes two readings that differ.";
-            return Ok(AutoReport { summary: vec![why.into()], ..AutoReport::default() });
+            return Ok(AutoReport {
+                summary: vec![why.into()],
+                wild_readings: self.wild.clone(),
+                ..AutoReport::default()
+            });
         }
         let (data, features, nodes) = (&self.fit.data, &self.features, self.all_nodes());
         let average = |of: &dyn Fn(&Member) -> f64| {

@@ -11,7 +11,7 @@ use super::search::{self, Fit};
 use super::{Auto, student};
 use crate::Error;
 use gsp_core::numeric::statistics::{median, quantile};
-use gsp_core::{Reading, welsch_weight};
+use gsp_core::{Reading, is_fault_code, welsch_weight};
 use serde::{Deserialize, Serialize};
 
 /// Normal deviates, which few readings widen to Student's: for a suspect, for a wild reading, and
@@ -71,6 +71,41 @@ impl Auto {
         &mut self,
         readings: &[Reading],
     ) -> Result<(Fit, Vec<WildReading>), Error> {
+        let plain = readings.iter().filter(|reading| !is_fault_code(reading.value, 0.0));
+        let anomalies = plain.map(|reading| reading.value - self.features.level(reading.node));
+        let (low, high) = anomalies
+            .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), anomaly| {
+                (low.min(anomaly), high.max(anomaly))
+            });
+        // A code is judged by the plain reading that comes closest to it.
+        let is_code = |&Reading { node, value }: &Reading| {
+            let level = self.features.level(node);
+            is_fault_code(
+                value,
+                if low <= high { value.clamp(level + low, level + high) } else { level },
+            )
+        };
+        let (codes, others): (Vec<Reading>, Vec<Reading>) =
+            readings.iter().partition(|reading| is_code(reading));
+        if codes.is_empty() || others.is_empty() && !self.features.has_history() {
+            return self.fit_judging(readings);
+        }
+        let (fit, mut wild) = self.fit_judging(&others)?;
+        let nodes: Vec<usize> = codes.iter().map(|code| code.node).collect();
+        let (means, _) =
+            self.smooth_part(fit.best().hypothesis, &fit.best().trend, &fit.data, &nodes)?;
+        for (Reading { node, value }, mean) in codes.into_iter().zip(means) {
+            wild.push(WildReading {
+                node,
+                value,
+                expected: fit.data.restore(&self.features, node, mean),
+                weight: 0.0,
+            });
+        }
+        Ok((fit, wild))
+    }
+
+    fn fit_judging(&mut self, readings: &[Reading]) -> Result<(Fit, Vec<WildReading>), Error> {
         let without = |suspect: &[bool]| {
             Vec::from_iter(
                 readings.iter().zip(suspect).filter(|(_, suspect)| !**suspect).map(|(r, _)| *r),
@@ -211,11 +246,20 @@ impl Auto {
         };
         let usual =
             trusted().fold(f64::INFINITY, f64::min)..=trusted().fold(f64::NEG_INFINITY, f64::max);
+        let is_absurd =
+            |value: f64| (value - usual.start()).abs() > 50.0 * (usual.end() - usual.start());
+        // Where most readings are one value, as with rain, their spread says nothing of the rest.
+        let commonest = median(&mut trusted().collect::<Vec<_>>());
+        let is_flat = 2 * trusted().filter(|&value| value == commonest).count() > trusted().count();
         // A value that occurs elsewhere on the network has the benefit of the doubt.
         let limit = student::equivalent(WILD, fit.best().trend.freedom);
         let limit = |k: usize| if usual.contains(&readings[k].value) { 2.0 * limit } else { limit };
         let accused: Vec<usize> = (0..readings.len())
-            .filter(|&k| suspect[k] && surprises[k].deviations.abs() > limit(k))
+            .filter(|&k| {
+                suspect[k]
+                    && surprises[k].deviations.abs() > limit(k)
+                    && (!is_flat || is_absurd(readings[k].value))
+            })
             .collect();
         let mut verdict =
             Verdict { doubts: vec![0.0; readings.len()], wild: Vec::new(), confirmed: Vec::new() };
@@ -245,8 +289,7 @@ impl Auto {
         };
         let witnesses: Vec<_> = accused.iter().zip(nearest).map(witnesses).collect();
         // One absurd value, to the digit, is a code for a fault and confirms nothing.
-        let is_absurd =
-            |value: f64| (value - usual.start()).abs() > 50.0 * (usual.end() - usual.start());
+
         let share = |k: usize, other: usize| surprises[other].residual / surprises[k].residual;
         let confirms = |k: usize, other: usize| {
             let is_code =

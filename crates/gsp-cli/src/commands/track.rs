@@ -9,10 +9,10 @@ use gsp_io::{Output, Stream, TableWriter};
 use gsp_robust::Tracker;
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-/// How often the state is saved while a live stream goes on.
-const SAVING_INTERVAL: Duration = Duration::from_secs(60);
+/// A live stream's state is saved after every frame, or as often as takes this share of the time.
+const SAVING_SHARE: f64 = 0.05;
 
 /// Follow a stream through gaps and wild readings
 ///
@@ -38,7 +38,7 @@ pub struct Arguments {
     /// How many nodes --wanted names [default: a tenth of them]
     #[arg(long, value_name = "K", requires = "wanted")]
     count: Option<usize>,
-    /// Resume from this file if it exists, and save to it at the end
+    /// Resume from this file if it exists, and save to it: at the end of a file, and as a pipe's frames come
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     #[command(flatten)]
@@ -73,6 +73,7 @@ pub fn run(
         None => console::during("preparing", || filter.follower(graph, columns.len()))?,
     };
 
+    loaded.note_unread_components(&columns)?;
     let in_stream = check::mask(&columns, graph.node_count())?;
     columns.extend(loaded.network.listed().iter().filter(|&&node| !in_stream[node]));
     let header: Vec<&str> = [stream.time_column()]
@@ -98,9 +99,14 @@ pub fn run(
 
     let progress =
         (!live && !std::io::stdout().is_terminal()).then(|| console::progress("tracking", None));
-    let (mut has_read, mut last_saved, mut estimate) = (false, Instant::now(), None);
+    let (mut has_read, mut next_save, mut estimate, mut rejected) =
+        (false, Instant::now(), None, 0);
     table.flush()?;
     for frame in stream {
+        if live && frame.is_err() {
+            // The frames already answered will not come again.
+            save(&follower)?;
+        }
         let frame = frame?;
         has_read |= !frame.readings.is_empty();
         estimate = follower.update(&frame.readings, has_read)?;
@@ -111,6 +117,7 @@ pub fn run(
         };
         let (time, tracked, [sd, outliers, wanted]) =
             (&*frame.time, follower.tracker().and_then(Tracker::estimate), &mut sides);
+        rejected += tracked.map_or(0, |tracked| tracked.rejected.len());
         if let Some(sd) = sd {
             sd.row([time], in_layout(tracked.map(|tracked| &tracked.sd)))?;
         }
@@ -129,13 +136,19 @@ pub fn run(
         if live {
             // The side files first, so that whoever sees the estimate finds them complete.
             sides.iter_mut().flatten().chain([&mut table]).try_for_each(TableWriter::flush)?;
-            if last_saved.elapsed() > SAVING_INTERVAL {
+            let now = Instant::now();
+            if now >= next_save {
                 save(&follower)?;
-                last_saved = Instant::now();
+                next_save = now + now.elapsed().div_f64(SAVING_SHARE);
             }
         }
     }
     drop(progress);
+    if rejected > 0 && outliers.is_none() {
+        console::note(format!(
+            "{rejected} readings were rejected as wild; --outliers FILE lists them"
+        ));
+    }
     sides.into_iter().flatten().chain([table]).try_for_each(TableWriter::finish)?;
     loaded.plot(|| {
         let map = |title, label, values: &[f64]| {

@@ -65,7 +65,7 @@ pub(super) fn read(path: &Path, asked: &[&str], needs_positions: bool) -> Result
             _ => {}
         }
         for ((values, &column), name) in draft.columns.iter_mut().zip(&columns).zip(asked) {
-            values.push(table.required_number(column, name)?);
+            values.push(table.required_number(column, &format!("value of {name}"))?);
         }
         let Some((geometry, columns)) = axes else { continue };
         let mut position = [Some(0.0); 3];

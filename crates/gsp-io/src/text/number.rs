@@ -30,7 +30,10 @@ impl Numbers {
                 return Ok(None);
             }
             Err(_) => self.parse_local(cell, line).ok_or_else(|| {
-                format!("{} is not a number; leave a missing value empty or write NA", quoted(cell))
+                format!(
+                    "{} is not a number; correct it or, if it is a missing reading, leave it empty",
+                    quoted(cell)
+                )
             })?,
         };
         if value.abs() <= LARGEST {

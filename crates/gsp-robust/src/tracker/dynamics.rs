@@ -66,6 +66,22 @@ pub(super) fn with_common(likeness: f64) -> f64 {
     COMMON + (1.0 - COMMON) * likeness
 }
 
+/// The readings' weights in learning the variances. Where many rest at one end of the range, as the dry stations
+/// of a stream of rain do, those say nothing about how far a node can move.
+fn informative(readings: &[Reading], weights: &[f64]) -> Vec<f64> {
+    let least = readings.iter().map(|reading| reading.value).fold(f64::INFINITY, f64::min);
+    let most = readings.iter().map(|reading| reading.value).fold(f64::NEG_INFINITY, f64::max);
+    let is_shared = |end: f64| {
+        readings.iter().filter(|reading| reading.value == end).count() > 1 + readings.len() / 4
+    };
+    let resting = [least, most].map(|end| is_shared(end).then_some(end));
+    readings
+        .iter()
+        .zip(weights)
+        .map(|(reading, &weight)| if resting.contains(&Some(reading.value)) { 0.0 } else { weight })
+        .collect()
+}
+
 impl Dynamics {
     /// Until it is learned, a frame is expected to move a node by a quarter of the network's spread.
     pub fn new(likeness: &Triangle, size: usize, level: f64, spread: f64) -> Self {
@@ -186,8 +202,8 @@ impl Dynamics {
     ) {
         let squares: Vec<f64> =
             screened.deviations.iter().map(|z| (z * z).min(CLIP * CLIP)).collect();
-        let surprise = (dot(&screened.weights, &squares) + 1e-3)
-            / (screened.weights.iter().sum::<f64>() + 1e-3);
+        let weights = informative(readings, &screened.weights);
+        let surprise = (dot(&weights, &squares) + 1e-3) / (weights.iter().sum::<f64>() + 1e-3);
 
         let at_readings = forecast
             .features
@@ -224,18 +240,19 @@ impl Dynamics {
         // A frame of few readings says less about the volatility.
         let evidence = (readings.len() as f64 / 5.0).min(1.0);
         self.volatility *= 1.0 + evidence * (surprise - 1.0) / SHORT.min(self.frames + 1.0);
-        for ((reading, weight), square) in readings.iter().zip(&screened.weights).zip(squares) {
+        for ((reading, weight), square) in readings.iter().zip(&weights).zip(squares) {
             self.counts[reading.node] = OWN.min(self.counts[reading.node] + 1.0);
             self.own[reading.node] *= 1.0
                 + weight * (square / surprise - 1.0).min(CLIP * CLIP)
                     / OWN.min(self.counts[reading.node] + 5.0);
         }
-        // Lasting volatility passes into the nodes' own variances.
+        // Lasting volatility passes into the nodes' own variances. The floors keep a calm spell, such
+        // as a dry one in a stream of rain, from wiping out the memory of what can happen.
         let lasting = self.volatility.powf(0.05);
-        self.volatility = (self.volatility / lasting).clamp(1e-4, 1e12);
+        self.volatility = (self.volatility / lasting).clamp(0.05, 1e12);
         let least = (0.02 * lasting * mean(&self.own)).max(self.least_own);
         for (i, own) in self.own.iter_mut().enumerate() {
-            *own = (*own * lasting).max(least).max(1e-6 * self.corrections[(i, i)]);
+            *own = (*own * lasting).max(least).max(2e-3 * self.corrections[(i, i)]);
         }
     }
 

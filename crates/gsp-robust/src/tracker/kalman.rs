@@ -71,9 +71,11 @@ impl Kalman {
         let spread = robust_deviation(
             &mut readings.iter().map(|reading| (reading.value - level).abs()).collect::<Vec<_>>(),
         );
+        // A few readings may lie close together by chance.
+        let margin = if readings.len() < 4 { 300.0 } else { 6.0 };
         let spread = match *self {
             Self::Running(ref running)
-                if readings.len() < 4 || spread == 0.0 || 6.0 * spread > running.first_spread =>
+                if spread == 0.0 || margin * spread > running.first_spread =>
             {
                 return;
             }

@@ -18,7 +18,7 @@ mod triangle;
 use crate::Error;
 use crate::error::check_frame;
 use gsp_core::numeric::check;
-use gsp_core::{Graph, Reading};
+use gsp_core::{Graph, Reading, is_fault_code};
 use kalman::Kalman;
 use patches::Patch;
 use rayon::prelude::*;
@@ -120,7 +120,7 @@ impl Tracker {
         }
         tracker.silent = Silent::new(graph, &state.reported)?;
         tracker.state = state;
-        tracker.publish();
+        tracker.publish(Vec::new());
         Ok(tracker)
     }
 
@@ -132,6 +132,11 @@ impl Tracker {
     /// Takes in the readings of one frame, which may be empty.
     pub fn update(&mut self, readings: &[Reading]) -> Result<(), Error> {
         check_frame(readings, &mut self.marks)?;
+        let expected =
+            |node: usize| self.tracked.as_ref().map_or(0.0, |tracked| tracked.mean[node]);
+        let (codes, readings): (Vec<Reading>, Vec<Reading>) = readings
+            .iter()
+            .partition(|reading| is_fault_code(reading.value, expected(reading.node)));
         if readings.iter().any(|reading| !self.state.reported[reading.node]) {
             let mut reported = self.state.reported.clone();
             readings.iter().for_each(|reading| reported[reading.node] = true);
@@ -150,7 +155,7 @@ impl Tracker {
                 &local.filter(|reading| !reading.value.is_nan()).collect::<Vec<_>>(),
             );
         });
-        self.publish();
+        self.publish(codes);
         Ok(())
     }
 
@@ -184,7 +189,7 @@ impl Tracker {
     }
 
     /// Collects each node's estimate from the patch that owns it.
-    fn publish(&mut self) {
+    fn publish(&mut self, codes: Vec<Reading>) {
         if !self.state.reported.contains(&true) {
             return;
         }
@@ -194,7 +199,7 @@ impl Tracker {
             sd: vec![0.0; nodes],
             rejected: Vec::new(),
         });
-        tracked.rejected.clear();
+        tracked.rejected = codes;
         for (filter, patch) in self.state.filters.iter().zip(&self.patches) {
             for (local, &node) in
                 patch.nodes.iter().enumerate().filter(|&(local, _)| patch.owned[local])

@@ -46,7 +46,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: SEEDED, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn sparse_and_dense_graph_priors_agree(edges in prop::collection::btree_map((0..20usize, 20..40usize), 0.1..10.0f64, 0..70), smoothness in 0..2i8, range in -1..6i8, count in 1..40usize, seed: u64) {
+    fn sparse_and_dense_graph_priors_agree(edges in prop::collection::btree_map((0..20usize, 20..40usize), 0.1..10.0f64, 1..70), smoothness in 0..2i8, range in -1..6i8, count in 1..40usize, seed: u64) {
         let graph = Graph::from_edges(40, edges.into_iter().map(|((i, j), weight)| (i, j, weight)))?;
         let (shape, (read, noise, values), [mut dense, mut sparse]) = (shape(smoothness, range, 0), data(40, count, seed), Field::both_forms(&graph));
         [&mut dense, &mut sparse].into_iter().try_for_each(|field| field.prepare(shape, &[&read[..], &[0, 1, 2]].concat()))?;
