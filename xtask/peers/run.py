@@ -1,7 +1,7 @@
 """Times one job with the peers: run.py JOB FOLDER. Prints one line of JSON."""
 
 import json
-import resource
+import re
 import sys
 import time
 import warnings
@@ -26,6 +26,13 @@ def best_time(work: Work) -> tuple[float, Array]:
     return min(times), answer
 
 
+def peak_memory() -> float:
+    """In bytes, on Linux. getrusage would count the parent's peak too."""
+    status = Path("/proc/self/status")
+    found = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return 1024.0 * int(found[1]) if found else 0.0
+
+
 def main(job: str, folder: Path) -> None:
     warnings.simplefilter("ignore")
     inputs = Inputs(folder)
@@ -42,7 +49,7 @@ def main(job: str, folder: Path) -> None:
     start = time.perf_counter()
     pd.DataFrame(answer).to_csv(folder / "peer-answer.csv")
     files = inputs.reading_seconds + time.perf_counter() - start
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024.0
+    memory = peak_memory()
     first = np.asarray(answer, dtype=float).reshape(len(answer), -1)[:, 0].tolist()
     report = {"name": name, "seconds": seconds, "files": files, "memory": memory, "answer": first}
     print(json.dumps(report))

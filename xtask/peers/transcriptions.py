@@ -134,6 +134,9 @@ def track(laplacian: Array, stream: Array) -> Array:
             excess = np.minimum(squares / surprise - 1, 16)
             own[read] *= 1 + weights * excess / np.minimum(counts[read] + 5, 30)
             own = np.maximum(own, 0.02 * own.mean()) * volatility**0.05
-            own, volatility = np.maximum(own, 2e-3 * learned.diagonal()), max(volatility**0.95, 0.05)
+            own, volatility = (
+                np.maximum(own, 2e-3 * learned.diagonal()),
+                max(volatility**0.95, 0.05),
+            )
         usual += (values - usual) / min(seen + 1, 20)
     return values

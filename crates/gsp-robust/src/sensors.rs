@@ -66,19 +66,21 @@ impl Sensors {
         self.nodes.extend(readings.iter().map(|reading| reading.node));
         self.slabs
             .resize(readings.len().div_ceil(SIDE_BY_SIDE) * band.bandwidth(), Slab::default());
-        for (slabs, nodes) in
-            self.slabs.chunks_mut(band.bandwidth()).zip(self.nodes.chunks(SIDE_BY_SIDE))
-        {
-            if nodes.len() < SIDE_BY_SIDE {
-                slabs.fill(Slab::default());
-            }
-            for (place, &node) in nodes.iter().enumerate() {
-                slabs
-                    .iter_mut()
-                    .zip(band.row(node))
-                    .for_each(|(slab, &entry)| slab.0.as_flattened_mut()[place] = entry);
-            }
-        }
+        let groups =
+            self.slabs.par_chunks_mut(band.bandwidth()).zip(self.nodes.par_chunks(SIDE_BY_SIDE));
+        groups.with_min_len(SHARE / (SIDE_BY_SIDE * band.bandwidth()) + 1).for_each(
+            |(slabs, nodes)| {
+                if nodes.len() < SIDE_BY_SIDE {
+                    slabs.fill(Slab::default());
+                }
+                for (place, &node) in nodes.iter().enumerate() {
+                    slabs
+                        .iter_mut()
+                        .zip(band.row(node))
+                        .for_each(|(slab, &entry)| slab.0.as_flattened_mut()[place] = entry);
+                }
+            },
+        );
     }
 
     /// Sets `gradient` to U_Fᵀ D φ(y − U_F s). The shares of the work do not depend on the threads.

@@ -54,10 +54,11 @@ impl Case {
     }
 
     fn frames(&self) -> usize {
-        if matches!(self.job, Job::Welsch | Job::Tracker) {
-            (400_000 / self.nodes).clamp(10, 2000)
-        } else {
-            0
+        match self.job {
+            // Enough that the frames, and not the filter's set-up, make up the time.
+            Job::Welsch if self.nodes <= 100_000 => (400_000 / self.nodes).clamp(200, 2000),
+            Job::Welsch | Job::Tracker => (400_000 / self.nodes).clamp(10, 2000),
+            _ => 0,
         }
     }
 

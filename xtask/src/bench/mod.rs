@@ -116,7 +116,7 @@ fn row(
         command.map(time),
         peer.zip(command)
             .map(|(peer, command)| format!("{}x", rounded((peer.seconds + peer.files) / command))),
-        Some(answers.to_owned() + &own.remark),
+        Some(format!("{answers}{}", own.remark).trim_start_matches("; ").into()),
     ];
     format!("| {} |", cells.map(Option::unwrap_or_default).join(" | "))
 }

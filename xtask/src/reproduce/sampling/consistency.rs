@@ -57,6 +57,10 @@ pub fn run(run: &Arguments) -> Result<Outcome> {
         (follow(&setting, 50, &sizes, true)?, &sizes[..=16]);
     let [unscheduled, ..] = follow(&setting, 20, short, false)?;
 
+    let same_runs = Curves {
+        places: short.to_vec(),
+        trials: errors.trials[..unscheduled.trials.len()].to_vec(),
+    };
     let banded = |from: usize| {
         Series::line("mean ± one deviation", errors.means().skip(from))
             .with_band(errors.summaries().skip(from).map(|(_, at)| at.deviation))
@@ -65,7 +69,7 @@ pub fn run(run: &Arguments) -> Result<Outcome> {
         Chart::new(title, "Readings", axis).log_x().with(Series::line("", curves.means()))
     };
     let schedules = [
-        Series::line("EM after each 1% more readings", errors.means().take(short.len())),
+        Series::line("EM after each 1% more readings", same_runs.means()),
         Series::line("EM after every reading", unscheduled.means()).dashed(),
     ];
     let panels = [
@@ -105,10 +109,7 @@ pub fn run(run: &Arguments) -> Result<Outcome> {
         last(&condition).is_below(1e-3) && last(&share).mean > 0.005,
     );
     let after_200 = 4..short.len();
-    let ratio = Summary::ratio(
-        &errors.over(after_200.clone())[..unscheduled.trials.len()],
-        &unscheduled.over(after_200),
-    );
+    let ratio = Summary::ratio(&same_runs.over(after_200.clone()), &unscheduled.over(after_200));
     let measured = format!("error ratio {ratio}, from 200 to {} readings", short[short.len() - 1]);
     outcome.claim(
         "Ours, not in the paper: running EM less often does not change the curve (within 2%)",

@@ -57,14 +57,26 @@ pub fn reconstructions(run: &Arguments) -> Result<Outcome> {
         .signal
         .iter()
         .fold((0.0f64, 0.0f64), |(low, high), &value| (low.min(value), high.max(value)));
-    for (name, filter) in ["LMS", "WL-G"].into_iter().zip(&filters) {
-        let maps = [
-            setting.map(&format!("{name}'s estimate"), &filter.estimate())?,
-            setting.map("The truth", &setting.signal)?,
-        ];
+    let errors = filters.each_ref().map(|filter| {
+        Vec::from_iter(
+            filter
+                .estimate()
+                .iter()
+                .zip(&setting.signal)
+                .map(|(found, truth)| (found - truth).abs()),
+        )
+    });
+    let worst = errors.iter().flatten().copied().fold(0.0, f64::max);
+    for ((name, filter), errors) in ["LMS", "WL-G"].into_iter().zip(&filters).zip(&errors) {
+        let estimate =
+            setting.map(&format!("{name}'s estimate"), &filter.estimate())?.with_range(low, high);
+        let error = setting
+            .map(&format!("{name}'s error"), errors)?
+            .with_values("Absolute error", errors)?
+            .with_range(0.0, worst);
         outcome.figure(
-            format!("{name} after that frame, on the truth's colour scale."),
-            maps.map(|map| map.with_range(low, high)),
+            format!("{name} after that frame. Figures 9 and 10 share their colour scales."),
+            [estimate, error],
         );
     }
     Ok(outcome)

@@ -119,7 +119,7 @@ impl Sparse {
             solver.inverse_diagonal()
         } else {
             // F⁻² = −d/dε (F + εI)⁻¹, and F has a much smaller factor than F².
-            const STEP: f64 = 2e-4;
+            const STEP: f64 = 4e-5;
             let diagonal_at = |shift| solver_at(shift).map(|solver| solver.inverse_diagonal());
             let (below, above) = rayon::join(|| diagonal_at(-STEP), || diagonal_at(STEP));
             below?.iter().zip(above?).map(|(below, above)| (below - above) / (2.0 * STEP)).collect()
