@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 #[command(next_help_heading = "The network")]
 pub struct Common {
-    /// A table with the columns id and either lat,lon or x,y[,z]
+    /// A table with the columns id and either lat,lon or x,y and perhaps z
     #[arg(long, value_name = "FILE", required_unless_present = "edges")]
     nodes: Option<PathBuf>,
-    /// source,target[,weight], an edge list, Matrix Market or GraphML; a heavier edge joins nodes that are more alike
+    /// A table of source,target and perhaps weight, an edge list, Matrix Market or GraphML; a heavier edge joins nodes that are more alike
     #[arg(long, value_name = "FILE")]
     edges: Option<PathBuf>,
     /// Join each node to its K nearest
