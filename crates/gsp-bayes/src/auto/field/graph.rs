@@ -59,12 +59,13 @@ impl Family {
         let mut traces = vec![0.0; sizes.len()];
         labels.iter().zip(variances).for_each(|(&label, variance)| traces[label] += variance);
         // The constant on a component has variance one, and is no part of its variation.
+        // The floor keeps the subtraction from magnifying the error of a sparse diagonal.
         let largest = sizes.iter().copied().max().unwrap_or(1);
         let trace = (0..sizes.len())
             .filter(|&c| sizes[c] == largest)
             .map(|c| traces[c])
             .fold(1.0, f64::max);
-        let common = if largest > 1 { trace / (trace - 1.0).max(1e-3) } else { 1.0 };
+        let common = if largest > 1 { trace / (trace - 1.0).max(0.05) } else { 1.0 };
         let unit = |(&label, &own): (&usize, &f64)| {
             if shape[UNEVEN] == 0 { own } else { traces[label] / sizes[label] as f64 }
         };
