@@ -7,7 +7,7 @@ use super::local::Sequence;
 use super::precision::Precision;
 use super::{MOST_EXACT, Summary, exact};
 use crate::auto::data::{Data, Site};
-use crate::auto::field::Field;
+use crate::auto::field::{Field, Kernel};
 use crate::auto::hypothesis::{Hypothesis, PATTERNS};
 use faer::{Mat, MatRef};
 use foldhash::HashMap;
@@ -74,8 +74,8 @@ impl Factors {
         let refresh = |(hypothesis, entry): &mut (Hypothesis, Entry)| {
             let (shape, noise) = (hypothesis.shape(), || data.variances(*hypothesis));
             entry.summary = match (field, sequence) {
-                (Field::Matern(field), Some(sequence)) => {
-                    Some(sequence.summary(field.kernel(shape), &noise(), columns))
+                (_, Some(sequence)) => {
+                    Some(sequence.summary(Kernel::new(shape), &noise(), columns))
                 }
                 (Field::Sparse(field), _) if count > MOST_EXACT => {
                     Precision::new(field, shape, &data.nodes, noise())

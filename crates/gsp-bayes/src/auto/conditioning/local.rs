@@ -216,7 +216,7 @@ impl Sequence {
 
 /// A field drawn from the prior node by node, each given the nearest of those before it.
 pub(in crate::auto) fn draw_in_turn(field: &Matern, shape: Shape, stream: &mut Stream) -> Vec<f64> {
-    let (nodes, kernel) = (field.node_count(), field.kernel(shape));
+    let (nodes, kernel) = (field.node_count(), Kernel::new(shape));
     let (anchors, jitter) =
         (Anchors::new(field, &Vec::from_iter(0..nodes)), vec![1e-10 * kernel.variance(); nodes]);
     let mut drawn = vec![0.0; nodes];
@@ -261,7 +261,7 @@ impl<'a> Local<'a> {
                     .anchors
                     .queries(&batch.iter().map(|&k| place(k)).collect::<Vec<_>>(), count);
                 self.anchors.krige(
-                    self.field.kernel(self.shape),
+                    Kernel::new(self.shape),
                     &self.noise,
                     &queries,
                     |k, weights, variance| {

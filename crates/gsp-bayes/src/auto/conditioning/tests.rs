@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::auto::Domain;
+use crate::auto::field::Kernel;
 use crate::auto::hypothesis::Shape;
 use gsp_core::numeric::random::{normal, scrambled, stream};
 use gsp_core::{Graph, Points};
@@ -65,7 +66,7 @@ proptest! {
         let Field::Matern(matern) = &field else { unreachable!() };
         let expected = answers(&Exact::new(&field, shape, &read, noise.clone(), None)?, 30, &values);
         prop_assert!(agree(&answers(&Local::new(matern, shape, &read, noise.clone()), 30, &values)[..4], &expected));
-        let summary = local::Sequence::for_evidence(matern, &read).summary(matern.kernel(shape), &noise, values.as_ref());
+        let summary = local::Sequence::for_evidence(matern, &read).summary(Kernel::new(shape), &noise, values.as_ref());
         prop_assert!((summary.gram[3] / (values.transpose() * &expected[2])[(1, 1)] - 1.0).abs() < 1e-6);
     }
 }

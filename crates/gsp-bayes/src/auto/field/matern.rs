@@ -43,7 +43,7 @@ pub(in crate::auto) struct Kernel {
 }
 
 impl Kernel {
-    fn new(shape: Shape) -> Self {
+    pub fn new(shape: Shape) -> Self {
         let (a, b, rate, _) = SMOOTHNESSES[shape[SMOOTHNESS] as usize];
         let rate = rate / 2f64.powi(shape[RANGE].into());
         let variance = 1.0 / (1.0 - (1.0 + rate * (a + b * rate)) * (-rate).exp());
@@ -109,10 +109,6 @@ impl Matern {
 
     pub fn node_count(&self) -> usize {
         self.positions.len()
-    }
-
-    pub fn kernel(&self, shape: Shape) -> Kernel {
-        Kernel::new(shape)
     }
 
     /// A tree of all the nodes, and an order of them that keeps near ones together.

@@ -103,7 +103,7 @@ impl Field {
     /// The diagonal of K at `nodes`, which must be prepared if the graph is large.
     pub fn variances(&self, shape: Shape, nodes: &[usize]) -> Vec<f64> {
         match self {
-            Self::Matern(field) => vec![field.kernel(shape).variance(); nodes.len()],
+            Self::Matern(_) => vec![Kernel::new(shape).variance(); nodes.len()],
             _ => nodes.iter().map(|&node| self.block(shape, &[node], &[node])[(0, 0)]).collect(),
         }
     }
