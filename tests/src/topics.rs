@@ -14,6 +14,7 @@ mod sampling;
 mod simulation;
 mod solvers;
 mod spectra;
+mod stored;
 mod support;
 mod theory;
 mod tracker;

@@ -1,0 +1,196 @@
+//! What release 0.1.0 stored must keep opening. `tests/fixtures/README.md` describes the files.
+
+use crate::support::{assert_close, in_repository, rmse, told};
+use gsp_bayes::{Campaign, Report};
+use gsp_core::Reading;
+use gsp_io::Network;
+use gsp_robust::Tracker;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use std::path::PathBuf;
+
+/// Leaves room for another processor's rounding, and for nothing else.
+const TOLERANCE: f64 = 1e-8;
+/// The default model may change, so it need only leave this share of the signal's deviation.
+const LOOSE_ERROR: f64 = 0.5;
+/// The stored campaigns that have past records, a covariate, costs and excluded nodes.
+const WITH_OPTIONS: [&str; 2] = ["auto-random", "auto-costs"];
+
+/// What 0.1.0 was told and what it answered.
+#[derive(Deserialize)]
+struct CampaignRecord {
+    signal: Vec<f64>,
+    readings: Vec<Reading>,
+    opened: Answers,
+    /// Told after the campaign was stored.
+    further: Vec<Reading>,
+    continued: Answers,
+    #[serde(default)]
+    excluded: Vec<usize>,
+    /// These cost a millionth of the others. The excluded nodes cost less still.
+    #[serde(default)]
+    cheap: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Answers {
+    mean: Vec<f64>,
+    sd: Vec<f64>,
+    picks: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct TrackerRecord {
+    opened: Estimate,
+    /// Those that came after the state was stored.
+    frames: Vec<Frame>,
+}
+
+#[derive(Deserialize)]
+struct Frame {
+    readings: Vec<Reading>,
+    estimate: Estimate,
+    rejected: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Estimate {
+    mean: Vec<f64>,
+    sd: Vec<f64>,
+}
+
+#[test]
+fn paper_campaigns_go_on_exactly() {
+    for name in ["paper-em", "paper-fixed"] {
+        let record: CampaignRecord = record(name);
+        for mut campaign in campaigns(name) {
+            assert_eq!(campaign.readings(), record.readings);
+            assert_answers(&mut campaign, &record.opened);
+            assert_answers(&mut told(campaign, &record.further), &record.continued);
+        }
+    }
+}
+
+#[test]
+fn auto_campaigns_keep_their_readings_and_go_on() {
+    for name in ["auto-random", "auto-costs", "auto-graph"] {
+        let record: CampaignRecord = record(name);
+        for mut campaign in campaigns(name) {
+            assert_eq!(campaign.readings(), record.readings);
+            assert!(matches!(campaign.report().unwrap(), Report::Auto(_)));
+            assert_near_signal(&mut campaign, &record.signal);
+
+            let mut campaign = told(campaign, &record.further);
+            let node = campaign.ask().unwrap();
+            campaign.tell(node, record.signal[node]).unwrap();
+            assert_eq!(campaign.len(), record.readings.len() + record.further.len() + 1);
+            assert_near_signal(&mut campaign, &record.signal);
+        }
+    }
+}
+
+#[test]
+fn past_records_and_the_covariate_survive() {
+    for mut campaign in WITH_OPTIONS.into_iter().flat_map(campaigns) {
+        let Report::Auto(report) = campaign.report().unwrap() else { panic!("another model") };
+        assert!(report.history_share.is_some());
+        let names: Vec<&str> = report.slopes.iter().map(|(name, _)| name.as_str()).collect();
+        assert_eq!(names, ["elevation"]);
+    }
+}
+
+#[test]
+fn the_random_selector_and_its_seed_survive() {
+    let record: CampaignRecord = record("auto-random");
+    let count = record.opened.picks.len();
+    for mut campaign in campaigns("auto-random") {
+        assert_eq!(campaign.ask_many(count).unwrap(), record.opened.picks);
+        let mut campaign = told(campaign, &record.further);
+        assert_eq!(campaign.ask_many(count).unwrap(), record.continued.picks);
+    }
+}
+
+#[test]
+fn repeats_stay_allowed_and_never_reach_an_excluded_node() {
+    let record: CampaignRecord = record("auto-random");
+    for mut campaign in campaigns("auto-random") {
+        let picks = campaign.ask_many(2 * record.signal.len()).unwrap();
+        assert!(record.readings.iter().any(|reading| picks.contains(&reading.node)));
+        assert!(record.excluded.iter().all(|node| !picks.contains(node)));
+    }
+}
+
+#[test]
+fn costs_and_exclusions_survive() {
+    let record: CampaignRecord = record("auto-costs");
+    let eligible = record.signal.len() - record.readings.len() - record.excluded.len();
+    for mut campaign in campaigns("auto-costs") {
+        let picks = campaign.ask_many(eligible).unwrap();
+        assert!(picks[..record.cheap.len()].iter().all(|node| record.cheap.contains(node)));
+        assert!(record.excluded.iter().all(|node| !picks.contains(node)));
+        assert!(campaign.ask_many(eligible + 1).is_err());
+    }
+}
+
+#[test]
+fn trackers_resume_and_go_on_exactly() {
+    for name in ["tracker-whole", "tracker-patches"] {
+        let record: TrackerRecord = record(name);
+        let network = Network::read(None, Some(&fixture(name, "-edges.csv")), &[]).unwrap();
+        let graph = network.graph().unwrap();
+        let state = gsp_io::read_state(&fixture(name, ".bin"), network.names(), graph).unwrap();
+        let mut tracker = Tracker::resume(graph, state.unwrap()).unwrap();
+        assert_tracks(&tracker, &record.opened);
+        for frame in &record.frames {
+            tracker.update(&frame.readings).unwrap();
+            assert_tracks(&tracker, &frame.estimate);
+            let rejected = &tracker.estimate().unwrap().rejected;
+            assert_eq!(Vec::from_iter(rejected.iter().map(|wild| wild.node)), frame.rejected);
+        }
+    }
+}
+
+fn fixture(name: &str, ending: &str) -> PathBuf {
+    in_repository(&format!("tests/fixtures/0.1.0/{name}{ending}"))
+}
+
+fn bytes(name: &str, ending: &str) -> Vec<u8> {
+    std::fs::read(fixture(name, ending)).unwrap()
+}
+
+fn record<T: DeserializeOwned>(name: &str) -> T {
+    serde_json::from_slice(&bytes(name, "-record.json")).unwrap()
+}
+
+/// One campaign, opened from a format that names its fields and from one that does not.
+fn campaigns(name: &str) -> [Campaign; 2] {
+    let from_json = serde_json::from_slice(&bytes(name, ".json")).unwrap();
+    let packed = bytes(name, ".postcard");
+    let (from_postcard, rest) = postcard::take_from_bytes(&packed).unwrap();
+    assert!(rest.is_empty(), "{name} has bytes that were not read");
+    [from_json, from_postcard]
+}
+
+#[track_caller]
+fn assert_answers(campaign: &mut Campaign, expected: &Answers) {
+    let estimate = campaign.estimate().unwrap();
+    assert_close(estimate.mean(), &expected.mean, TOLERANCE);
+    assert_close(estimate.sd(), &expected.sd, TOLERANCE);
+    assert_eq!(campaign.ask().unwrap(), expected.picks[0]);
+    assert_eq!(campaign.ask_many(expected.picks.len()).unwrap(), expected.picks);
+}
+
+#[track_caller]
+fn assert_near_signal(campaign: &mut Campaign, signal: &[f64]) {
+    let level = signal.iter().sum::<f64>() / signal.len() as f64;
+    let deviation = rmse(&vec![level; signal.len()], signal);
+    let error = rmse(campaign.estimate().unwrap().mean(), signal);
+    assert!(error < LOOSE_ERROR * deviation, "an error of {error} in a deviation of {deviation}");
+}
+
+#[track_caller]
+fn assert_tracks(tracker: &Tracker, expected: &Estimate) {
+    let tracked = tracker.estimate().unwrap();
+    assert_close(&tracked.mean, &expected.mean, TOLERANCE);
+    assert_close(&tracked.sd, &expected.sd, TOLERANCE);
+}
