@@ -1,6 +1,8 @@
-//! `cargo xtask`: the papers' figures, and the benchmark.
+//! `cargo xtask`: the papers' figures, and the benchmarks of speed and accuracy.
 
+mod accuracy;
 mod bench;
+mod programs;
 mod reproduce;
 
 use clap::Parser;
@@ -11,6 +13,7 @@ use std::path::{Path, PathBuf};
 enum Task {
     Reproduce(reproduce::Arguments),
     Bench(bench::Arguments),
+    Accuracy(accuracy::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -19,6 +22,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce(arguments) => reproduce::run(&arguments),
         Task::Bench(arguments) => bench::run(&arguments),
+        Task::Accuracy(arguments) => accuracy::run(&arguments),
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::case::Case;
 use super::jobs::{Job, welsch_filter};
-use anyhow::{Context, Result, ensure};
+use crate::programs::output_of;
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -63,17 +64,6 @@ pub fn library(case: &Case) -> Result<Measured> {
         remark,
         ..Measured::default()
     })
-}
-
-/// The standard output of a program that must succeed.
-pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.output().with_context(|| format!("starting {command:?}"))?;
-    ensure!(
-        output.status.success(),
-        "{command:?} failed: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok(output.stdout)
 }
 
 pub fn in_own_process(case: &Case) -> Result<Measured> {

@@ -5,6 +5,7 @@ mod jobs;
 mod measure;
 mod peers;
 
+use crate::programs;
 use anyhow::Result;
 use case::{Case, Family};
 use clap::ValueEnum;
@@ -43,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .seed
         .map_or_else(|| std::time::UNIX_EPOCH.elapsed().map(|time| time.as_secs()), Ok)?;
     let (gsp, python) =
-        (measure::build_command()?, (!arguments.alone).then(peers::environment).transpose()?);
+        (measure::build_command()?, (!arguments.alone).then(programs::python).transpose()?);
     println!("Seed {seed}, {} threads.\n", rayon::current_num_threads());
     println!(
         "| Job | Input | N | Library | Memory | Peer | Ratio | Target | Command | Ratio with files | Answers |"

@@ -1,27 +1,12 @@
-//! The peers' pinned Python environment, and their times.
+//! The peers' times.
 
 use super::jobs::Job;
-use super::measure::{Measured, output_of};
+use super::measure::Measured;
 use crate::in_repository;
+use crate::programs::output_of;
 use anyhow::Result;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-
-/// Sets the environment up, and returns its interpreter.
-pub fn environment() -> Result<PathBuf> {
-    eprintln!("installing the peers");
-    let folder = in_repository("target/bench/python");
-    let python = folder.join("bin/python");
-    if !python.exists() {
-        output_of(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
-    }
-    output_of(
-        Command::new(&python)
-            .args(["-m", "pip", "install", "--quiet", "-r"])
-            .arg(in_repository("xtask/peers/requirements.txt")),
-    )?;
-    Ok(python)
-}
 
 pub fn measure(python: &Path, job: Job, folder: &Path) -> Result<Measured> {
     let mut command = Command::new(python);
