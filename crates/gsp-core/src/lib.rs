@@ -16,19 +16,25 @@
 //!
 //! Nodes are numbered from zero. A signal is a slice with one value for each node.
 
+mod attribute;
 mod error;
 mod graph;
+mod missing;
 mod noise;
 #[doc(hidden)]
 pub mod numeric;
+mod observation;
 mod solver;
 mod space;
 mod sparse;
 mod spectral;
 
+pub use attribute::Attribute;
 pub use error::Error;
 pub use graph::{Components, Graph, Laplacian};
+pub use missing::{Codes, Missing};
 pub use noise::{Noise, is_fault_code, welsch_weight};
+pub use observation::{Observation, Relation};
 pub use solver::{Analysis, Solver};
 pub use space::{Geometry, Neighbourhood, Points};
 pub use sparse::SparseMatrix;
