@@ -133,9 +133,9 @@ proptest! {
             prop_assert!(network.names().node_count() <= 200_000 && network.listed().len() == network.names().node_count());
         }
         let mut readings = gsp_io::read_readings(&path, names).unwrap_or_default().0;
-        readings.extend(Stream::open(&path, names).into_iter().flatten().map_while(Result::ok).flat_map(|frame| frame.readings));
+        readings.extend(Stream::open(&path, names).into_iter().flatten().map_while(Result::ok).flat_map(|frame| frame.readings).map(gsp_core::Observation::from));
         prop_assert!(readings.iter().all(|reading| reading.node < 3 && reading.value.is_finite()));
-        prop_assert!(gsp_io::read_signal(&path, names, None).unwrap_or_default().iter().all(|value| value.is_finite()));
+        prop_assert!(gsp_io::read_signal(&path, names, None, &[]).unwrap_or_default().iter().all(|value| value.is_finite()));
         prop_assert!(gsp_io::read_nodes_listed(&path, names).unwrap_or_default().iter().all(|&node| node < 3));
         prop_assert!(gsp_io::read_state::<TrackerState>(&path, names, &crate::support::path(3)).is_err());
     }

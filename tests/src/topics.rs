@@ -8,6 +8,8 @@ mod files;
 mod filters;
 mod graph_files;
 mod graphs;
+mod inputs;
+mod missing;
 mod paper_model;
 mod plots;
 mod sampling;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod missing;
 mod model;
 mod network;
 

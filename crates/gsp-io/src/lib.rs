@@ -22,6 +22,7 @@
 mod error;
 mod names;
 mod network;
+mod observations;
 mod output;
 mod readings;
 mod state;
@@ -30,8 +31,9 @@ mod text;
 
 pub use error::Error;
 pub use names::Names;
-pub use network::Network;
+pub use network::{Columns, Network};
+pub use observations::{Readings, read_readings};
 pub use output::{Output, TableWriter};
-pub use readings::{read_nodes_listed, read_readings, read_signal, read_signals};
+pub use readings::{read_nodes_listed, read_signal, read_signals};
 pub use state::{read_state, write_state};
 pub use stream::{Frame, Stream};

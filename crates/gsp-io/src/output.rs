@@ -95,24 +95,44 @@ impl TableWriter {
         texts: impl IntoIterator<Item = &'a str>,
         numbers: impl IntoIterator<Item = f64>,
     ) -> Result<(), Error> {
-        let (writer, mut digits) = (&mut self.writer, zmij::Buffer::new());
-        let write = || {
-            for text in texts {
-                if is_formula(text) {
-                    writer.write_field(format!("'{text}"))?
-                } else {
-                    writer.write_field(text)?
-                }
-            }
-            for number in numbers {
-                writer.write_field(if number.is_nan() { "" } else { digits.format(number) })?;
-            }
-            writer.write_record(None::<&[u8]>)
-        };
-        write().map_err(|error| match error.into_kind() {
+        self.texts(texts)?;
+        self.numbers(numbers)?;
+        self.end_row()
+    }
+
+    /// Adds texts to a row that is written piece by piece, up to [`end_row`](Self::end_row).
+    pub fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
+        for text in texts {
+            let written = if is_formula(text) {
+                self.writer.write_field(format!("'{text}"))
+            } else {
+                self.writer.write_field(text)
+            };
+            written.map_err(|error| self.failure(error))?;
+        }
+        Ok(())
+    }
+
+    /// Adds numbers to the row. NaN leaves its cell empty.
+    pub fn numbers(&mut self, numbers: impl IntoIterator<Item = f64>) -> Result<(), Error> {
+        let mut digits = zmij::Buffer::new();
+        for number in numbers {
+            let cell = if number.is_nan() { "" } else { digits.format(number) };
+            self.writer.write_field(cell).map_err(|error| self.failure(error))?;
+        }
+        Ok(())
+    }
+
+    /// Ends the row, which must be as long as the header.
+    pub fn end_row(&mut self) -> Result<(), Error> {
+        self.writer.write_record(None::<&[u8]>).map_err(|error| self.failure(error))
+    }
+
+    fn failure(&self, error: csv::Error) -> Error {
+        match error.into_kind() {
             csv::ErrorKind::Io(cause) => Error::access(&self.path, cause),
             _ => Error::in_file(&self.path, "a row is not as long as the header"),
-        })
+        }
     }
 
     /// Passes on the rows so far.

@@ -1,9 +1,9 @@
-//! Tables that say something about known nodes: readings, whole signals and lists.
+//! Tables that say something about known nodes: whole signals, lists, and what they share with
+//! the table of readings.
 
 use crate::error::quoted;
-use crate::text::{Row, Source, Table, column_named};
+use crate::text::{Markers, Row, Source, Table, column_named};
 use crate::{Error, Names};
-use gsp_core::Reading;
 use std::path::Path;
 
 /// Names for the column of ids, in order of preference.
@@ -15,7 +15,7 @@ pub(crate) fn has_ids(row: &Row) -> bool {
 }
 
 /// A table about known nodes, and its column of ids.
-fn open(path: &Path, names: &Names) -> Result<(Table, usize), Error> {
+pub(crate) fn open(path: &Path, names: &Names) -> Result<(Table, usize), Error> {
     // A node may be called "site", and its row is no header.
     let is_header = |row: &Row| {
         column_named(row, &ID)
@@ -26,14 +26,14 @@ fn open(path: &Path, names: &Names) -> Result<(Table, usize), Error> {
     Ok((table, id))
 }
 
-fn other_columns(table: &Table, id: usize) -> Vec<usize> {
+pub(crate) fn other_columns(table: &Table, id: usize) -> Vec<usize> {
     let named = (0..table.header.len())
         .filter(|&column| column != id && !table.header.get(column).is_empty());
     if table.has_header() { named.collect() } else { vec![1] }
 }
 
 /// Moves to the next row of a table of values, which has just two cells if it has no header.
-fn advance(table: &mut Table, names: &Names) -> Result<bool, Error> {
+pub(crate) fn advance(table: &mut Table, names: &Names) -> Result<bool, Error> {
     let more = table.advance()?;
     if more
         && !table.has_header()
@@ -50,38 +50,14 @@ fn advance(table: &mut Table, names: &Names) -> Result<bool, Error> {
     Ok(more)
 }
 
-/// The `id,value` rows of a file, in which a node may repeat, and the number of missing values.
-///
-/// The readings are sorted, so that the order of the rows cannot change a result even by rounding.
-pub fn read_readings(path: &Path, names: &Names) -> Result<(Vec<Reading>, usize), Error> {
-    let (mut table, id) = open(path, names)?;
-    let column = match (table.column(&["value", "reading"])?, &other_columns(&table, id)[..]) {
-        (Some(column), _) | (None, &[column])
-            if !table.header.get(column).eq_ignore_ascii_case("sd") =>
-        {
-            column
-        }
-        _ => {
-            return Err(table.error(format!(
-                "no column is named value; the columns are {}",
-                table.column_list()
-            )));
-        }
-    };
-    let (mut readings, mut missing) = (Vec::new(), 0);
-    while advance(&mut table, names)? {
-        let node = table.node(id, names)?;
-        match table.number(column)? {
-            Some(value) => readings.push(Reading { node, value }),
-            None => missing += 1,
-        }
-    }
-    readings.sort_unstable_by(|a, b| a.node.cmp(&b.node).then(a.value.total_cmp(&b.value)));
-    Ok((readings, missing))
-}
-
-/// A value for every node, from the named column or from the only one.
-pub fn read_signal(path: &Path, names: &Names, column: Option<&str>) -> Result<Vec<f64>, Error> {
+/// A value for every node, from the named column or from the only one. A cell that is one of
+/// the words and numbers in `missing` is refused, as an empty one is.
+pub fn read_signal(
+    path: &Path,
+    names: &Names,
+    column: Option<&str>,
+    missing: &[&str],
+) -> Result<Vec<f64>, Error> {
     let (table, id) = open(path, names)?;
     let column = match (column, &other_columns(&table, id)[..]) {
         (Some(name), _) => table.column_asked_for(name)?,
@@ -93,7 +69,7 @@ pub fn read_signal(path: &Path, names: &Names, column: Option<&str>) -> Result<V
             )));
         }
     };
-    Ok(signals(table, id, &[column], names)?.remove(0))
+    Ok(signals(table, id, &[column], names, &Markers::new(missing))?.remove(0))
 }
 
 /// Every column of a table of signals, with its name.
@@ -105,7 +81,7 @@ pub fn read_signals(path: &Path, names: &Names) -> Result<Vec<(String, Vec<f64>)
         .map_err(|error| table.error(error))?;
     let titles: Vec<String> =
         columns.iter().map(|&column| table.header.get(column).into()).collect();
-    Ok(titles.into_iter().zip(signals(table, id, &columns, names)?).collect())
+    Ok(titles.into_iter().zip(signals(table, id, &columns, names, &Markers::new(&[]))?).collect())
 }
 
 fn signals(
@@ -113,6 +89,7 @@ fn signals(
     id: usize,
     columns: &[usize],
     names: &Names,
+    markers: &Markers,
 ) -> Result<Vec<Vec<f64>>, Error> {
     let (mut signals, mut seen) =
         (vec![vec![0.0; names.node_count()]; columns.len()], vec![false; names.node_count()]);
@@ -131,7 +108,8 @@ fn signals(
                     quoted(names.name(node))
                 ))
             };
-            signal[node] = table.number(column)?.ok_or_else(|| missing(&table))?;
+            let value = table.parse(column, markers).map_err(|problem| table.error(problem))?;
+            signal[node] = value.ok_or_else(|| missing(&table))?;
         }
     }
     match seen.iter().position(|seen| !seen) {

@@ -1,7 +1,7 @@
 //! Streams: a time column, then a column for each node, read one frame at a time.
 
 use crate::error::quoted;
-use crate::text::{Row, Source, Table, column_named};
+use crate::text::{Markers, Row, Source, Table, column_named};
 use crate::{Error, Names};
 use gsp_core::Reading;
 use std::cell::LazyCell;
@@ -26,6 +26,7 @@ pub struct Stream {
     /// The node and the column of each sensor, by ascending node.
     columns: Vec<(usize, usize)>,
     unnamed: Vec<usize>,
+    markers: Markers,
 }
 
 impl Stream {
@@ -90,7 +91,13 @@ impl Stream {
                 quoted(names.name(pair[0].0))
             )));
         }
-        Ok(Self { table, live, time, columns, unnamed })
+        Ok(Self { table, live, time, columns, unnamed, markers: Markers::new(&[]) })
+    }
+
+    /// Takes the cells that are one of these words or numbers for gaps.
+    #[must_use]
+    pub fn with_missing(self, missing: &[&str]) -> Self {
+        Self { markers: Markers::new(missing), ..self }
     }
 
     /// The name of the time column.
@@ -125,7 +132,8 @@ impl Stream {
             readings: Vec::with_capacity(self.columns.len()),
         };
         for &(node, column) in &self.columns {
-            frame.readings.extend(self.table.number(column)?.map(|value| Reading { node, value }));
+            let value = self.table.reading(column, &self.markers)?;
+            frame.readings.extend(value.map(|value| Reading { node, value }));
         }
         // A live frame is answered at once, so it cannot wait for later ones to settle its numbers.
         if self.live {

@@ -49,7 +49,7 @@ mod tuning;
 pub use adaptive_sampling::{AdaptiveOptions, AdaptiveSampling, Thresholding};
 pub use error::Error;
 pub use filter::{Filter, FilterOptions, Rule};
-pub use gsp_core::{Band, Graph, Laplacian, Noise, Reading, Spectrum};
+pub use gsp_core::{Band, Codes, Graph, Laplacian, Missing, Noise, Reading, Spectrum};
 pub use loss::Loss;
 pub use start::Start;
 pub use theory::Theory;

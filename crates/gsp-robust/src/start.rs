@@ -9,7 +9,7 @@ use crate::tuning::robust_deviation;
 use faer::Mat;
 use gsp_core::numeric::dense::{self, Cholesky};
 use gsp_core::numeric::{simd::dot, statistics::median};
-use gsp_core::{Band, Reading, is_fault_code, welsch_weight};
+use gsp_core::{Band, Missing, Reading, welsch_weight};
 
 /// Where a filter starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,8 +23,9 @@ pub enum Start {
 
 /// The coordinates of the fit to a frame that is not empty.
 pub(crate) fn fit(band: &Band, readings: &[Reading]) -> Vec<f64> {
+    let codes = Missing::default().among(readings.iter().map(|reading| reading.value));
     let plain: Vec<Reading> =
-        readings.iter().copied().filter(|reading| !is_fault_code(reading.value, 0.0)).collect();
+        readings.iter().copied().filter(|reading| !codes.contains(reading.value)).collect();
     let readings = if plain.is_empty() { readings } else { &plain };
     let (width, count) = (band.bandwidth(), readings.len());
     let centre = median(&mut readings.iter().map(|reading| reading.value).collect::<Vec<_>>());

@@ -44,6 +44,7 @@ pub fn run(Arguments { signal, column, budget, common, model, picking }: &Argume
         &signal.clone().unwrap_or_default(),
         loaded.names(),
         column.as_deref(),
+        &[],
     )?;
     let mut campaign = model.campaign(&loaded, picking, common.seed)?;
     let (steps, names) =

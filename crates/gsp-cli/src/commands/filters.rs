@@ -1,7 +1,7 @@
 //! The flags that choose what `gsp track` runs, and one face for all the choices.
 
 use anyhow::{Result, bail};
-use gsp_core::{Graph, Laplacian, Reading, Spectrum};
+use gsp_core::{Codes, Graph, Laplacian, Missing, Reading, Spectrum};
 use gsp_robust::{
     AdaptiveOptions, AdaptiveSampling, Filter, FilterOptions, Loss, Rule, Start, Thresholding,
     Tracker,
@@ -110,7 +110,7 @@ impl FilterFlags {
         }
     }
 
-    pub fn follower(&self, graph: &Graph, sensors: usize) -> Result<Follower> {
+    pub fn follower(&self, graph: &Graph, sensors: usize, missing: &Missing) -> Result<Follower> {
         let loss = match (self.scale, self.power, self.filter) {
             (Some(scale), ..) => Loss::welsch(scale)?,
             (_, Some(power), _) => Loss::power(power)?,
@@ -123,7 +123,10 @@ impl FilterFlags {
             if let Some(StartName::Zero) = self.start { Start::Zero } else { Start::FirstFrame },
         );
         let rule = match self.filter {
-            FilterName::Auto => return Ok(Follower::Tracker(Box::new(Tracker::new(graph)?))),
+            FilterName::Auto => {
+                let tracker = Tracker::new(graph)?.with_missing(missing.clone());
+                return Ok(Follower::Tracker(Box::new(tracker)));
+            }
             FilterName::Ags => {
                 let thresholding = match self.thresholding {
                     Some(ThresholdingName::Soft) => Thresholding::Soft,
@@ -159,22 +162,42 @@ impl FilterFlags {
 }
 
 impl Follower {
-    /// Takes in a frame, and returns the estimate at every node; none before the first reading.
-    pub fn update(&mut self, readings: &[Reading], has_read: bool) -> Result<Option<Vec<f64>>> {
-        Ok(match self {
+    /// Takes in a frame, brings the `estimate` at every node up to date, and returns the frame's
+    /// codes for "no reading". There is no estimate before the first sound reading.
+    pub fn update(
+        &mut self,
+        mut readings: Vec<Reading>,
+        missing: &Missing,
+        estimate: &mut Option<Vec<f64>>,
+    ) -> Result<Codes> {
+        // The named filters keep to their formulas and take any number, so codes are kept from them.
+        let drop_codes = |readings: &mut Vec<Reading>| {
+            let values = readings.iter().map(|reading| reading.value);
+            let codes = missing.among_expected(values, estimate.as_deref().unwrap_or_default());
+            readings.retain(|reading| !codes.contains(reading.value));
+            codes
+        };
+        let (codes, latest) = match self {
             Self::Tracker(tracker) => {
-                tracker.update(readings)?;
-                tracker.estimate().map(|tracked| tracked.mean.clone())
+                tracker.update(&readings)?;
+                *estimate = tracker.estimate().map(|tracked| tracked.mean.clone());
+                return Ok(tracker.codes().clone());
             }
             Self::Band(filter) => {
-                filter.update(readings)?;
-                has_read.then(|| filter.estimate())
+                let codes = drop_codes(&mut readings);
+                filter.update(&readings)?;
+                (codes, filter.estimate())
             }
             Self::Adaptive(filter) => {
-                filter.update(readings)?;
-                has_read.then(|| filter.estimate())
+                let codes = drop_codes(&mut readings);
+                filter.update(&readings)?;
+                (codes, filter.estimate())
             }
-        })
+        };
+        if estimate.is_some() || !readings.is_empty() {
+            *estimate = Some(latest);
+        }
+        Ok(codes)
     }
 
     pub fn tracker(&self) -> Option<&Tracker> {

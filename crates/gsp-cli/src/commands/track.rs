@@ -2,8 +2,10 @@
 
 use super::filters::{FilterFlags, FilterName, Follower};
 use crate::console;
+use crate::missing::{MissingFlags, note_codes};
 use crate::network::Common;
 use anyhow::{Context, Result};
+use gsp_core::Codes;
 use gsp_core::numeric::check;
 use gsp_io::{Output, Stream, TableWriter};
 use gsp_robust::Tracker;
@@ -42,13 +44,15 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     #[command(flatten)]
+    missing: MissingFlags,
+    #[command(flatten)]
     common: Common,
     #[command(flatten)]
     filter: FilterFlags,
 }
 
 pub fn run(
-    Arguments { stream, sd, outliers, wanted, count, state, common, filter }: &Arguments,
+    Arguments { stream, sd, outliers, wanted, count, state, missing, common, filter }: &Arguments,
 ) -> Result<()> {
     let auto = &[FilterName::Auto][..];
     filter.check(&[
@@ -65,12 +69,15 @@ pub fn run(
     let saved =
         state.as_deref().map(|path| gsp_io::read_state(path, names, graph)).transpose()?.flatten();
     let stream = Stream::open(&stream.clone().unwrap_or_default(), names)?;
+    let stream = stream.with_missing(&missing.words());
+    let missing = missing.missing();
     let (mut columns, live) = (stream.nodes(), stream.is_live());
     let mut follower = match saved {
         Some(saved) => {
-            Follower::Tracker(Box::new(Tracker::resume(graph, saved).context("--state")?))
+            let tracker = Tracker::resume(graph, saved).context("--state")?;
+            Follower::Tracker(Box::new(tracker.with_missing(missing.clone())))
         }
-        None => console::during("preparing", || filter.follower(graph, columns.len()))?,
+        None => console::during("preparing", || filter.follower(graph, columns.len(), &missing))?,
     };
 
     loaded.note_unread_components(&columns)?;
@@ -99,8 +106,10 @@ pub fn run(
 
     let progress =
         (!live && !std::io::stdout().is_terminal()).then(|| console::progress("tracking", None));
-    let (mut has_read, mut next_save, mut estimate, mut rejected) =
-        (false, Instant::now(), None, 0);
+    let mut next_save = Instant::now();
+    let mut estimate = None;
+    let mut wild_count = 0;
+    let mut all_codes = Codes::default();
     table.flush()?;
     for frame in stream {
         if live && frame.is_err() {
@@ -108,8 +117,8 @@ pub fn run(
             save(&follower)?;
         }
         let frame = frame?;
-        has_read |= !frame.readings.is_empty();
-        estimate = follower.update(&frame.readings, has_read)?;
+        let codes = follower.update(frame.readings, &missing, &mut estimate)?;
+        all_codes.merge(&codes);
         let in_layout = |values: Option<&Vec<f64>>| {
             Vec::from_iter(
                 columns.iter().map(|&node| values.map_or(f64::NAN, |values| values[node])),
@@ -117,7 +126,7 @@ pub fn run(
         };
         let (time, tracked, [sd, outliers, wanted]) =
             (&*frame.time, follower.tracker().and_then(Tracker::estimate), &mut sides);
-        rejected += tracked.map_or(0, |tracked| tracked.rejected.len());
+        wild_count += tracked.map_or(0, |tracked| tracked.rejected.len() - codes.total());
         if let Some(sd) = sd {
             sd.row([time], in_layout(tracked.map(|tracked| &tracked.sd)))?;
         }
@@ -144,9 +153,10 @@ pub fn run(
         }
     }
     drop(progress);
-    if rejected > 0 && outliers.is_none() {
+    note_codes("the stream", &all_codes);
+    if wild_count > 0 && outliers.is_none() {
         console::note(format!(
-            "{rejected} readings were rejected as wild; --outliers FILE lists them"
+            "{wild_count} readings were rejected as wild; --outliers FILE lists them"
         ));
     }
     sides.into_iter().flatten().chain([table]).try_for_each(TableWriter::finish)?;

@@ -91,3 +91,40 @@ fn each_live_frame_is_answered_before_the_next_is_sent() {
     drop(input);
     assert!(child.wait().unwrap().success());
 }
+
+/// Nodes 0 to 35, with `gap` in the whole first frame and at node 7 from then on.
+fn stream_with_gaps(gap: &str) -> String {
+    let cell = |node: u32, time: u32| {
+        if time == 0 || node == 7 { format!(",{gap}") } else { format!(",{}", signal(node, time)) }
+    };
+    let header: String = (0..36).map(|node| format!(",{node}")).collect();
+    rows(&format!("time{header}"), 0..10, |time| {
+        format!("t{time}") + &(0..36).map(|node| cell(node, time)).collect::<String>()
+    })
+}
+
+#[test]
+fn codes_and_declared_cells_are_gaps_to_every_filter() {
+    let folder = Folder::new();
+    for filter in ["auto", "welsch", "lms", "lmp", "nlms", "rls", "ags"] {
+        let run = |gap: &str, flags: &str| {
+            folder.write("stream.csv", &stream_with_gaps(gap));
+            folder.run(&format!(
+                "track --nodes nodes.csv --stream stream.csv --filter {filter} {flags}"
+            ))
+        };
+        let (expected, plain_notes) = run("", "");
+        let (table, notes) = run("-999.9", "");
+        assert_eq!(table, expected, "{filter}");
+        let (first, rest) = notes.split_once('\n').unwrap();
+        assert!(first.contains("-999.9 (45 times)") && rest == plain_notes, "{notes}");
+
+        assert_eq!(run("MM", "--missing -1e-3 --missing MM").0, expected);
+        assert_eq!(run("-0.001", "--missing -1e-3 --missing none").0, expected);
+        let (table, notes) = run("-999.9", "--missing none");
+        assert!(table != expected && !notes.contains("-999.9"));
+    }
+    folder.write("stream.csv", &stream_with_gaps("MM"));
+    folder.refuses("track --nodes nodes.csv --stream stream.csv", "--missing");
+    folder.refuses("track --nodes nodes.csv --stream stream.csv --missing --seed=1", "next flag");
+}

@@ -1,5 +1,6 @@
 //! A network from a table of nodes, a file of edges, or both.
 
+mod attribute;
 mod edge_list;
 mod graphml;
 mod links;
@@ -8,7 +9,7 @@ mod nodes;
 
 use crate::text::Source;
 use crate::{Error, Names};
-use gsp_core::{Geometry, Graph, Points};
+use gsp_core::{Attribute, Geometry, Graph, Points};
 use links::Links;
 use std::path::Path;
 
@@ -22,7 +23,19 @@ pub struct Network {
     points: Option<Points>,
     graph: Option<Graph>,
     columns: Vec<Vec<f64>>,
+    attributes: Vec<Attribute>,
     notes: Vec<String>,
+}
+
+/// Which further columns of the nodes to read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Columns<'a> {
+    /// Columns with a number in every row, such as costs.
+    pub numbers: &'a [&'a str],
+    /// Columns of numbers or of classes that may have gaps, such as covariates.
+    pub attributes: &'a [&'a str],
+    /// Words and numbers that mark a gap in the `attributes`.
+    pub missing: &'a [&'a str],
 }
 
 /// A network being read, with nodes numbered as they appear.
@@ -35,6 +48,7 @@ struct Draft {
     ordered: bool,
     positions: Option<(Geometry, Vec<[f64; 3]>)>,
     columns: Vec<Vec<f64>>,
+    attributes: Vec<Attribute>,
     notes: Vec<String>,
 }
 
@@ -55,13 +69,22 @@ impl Network {
         edges: Option<&Path>,
         columns: &[&str],
     ) -> Result<Self, Error> {
+        Self::read_with(nodes, edges, Columns { numbers: columns, ..Columns::default() })
+    }
+
+    /// As [`read`](Self::read), with columns of any kind.
+    pub fn read_with(
+        nodes: Option<&Path>,
+        edges: Option<&Path>,
+        columns: Columns,
+    ) -> Result<Self, Error> {
         let first = nodes.or(edges).ok_or_else(|| {
             Error::in_file(Path::new("the network"), "give a file of nodes, of edges, or both")
         })?;
-        let mut draft = match (nodes, columns) {
+        let mut draft = match (nodes, columns.attributes.first().or(columns.numbers.first())) {
             (Some(path), _) => nodes::read(path, columns, edges.is_none())?,
-            (None, []) => Draft::default(),
-            (None, [name, ..]) => {
+            (None, None) => Draft::default(),
+            (None, Some(name)) => {
                 return Err(Error::in_file(
                     first,
                     format!("the column {name} needs a table of nodes"),
@@ -71,7 +94,7 @@ impl Network {
         let links = edges
             .map(|path| read_links(path, &mut draft).map(|links| (path, links)))
             .transpose()?;
-        let Draft { mut names, ordered, positions, columns, mut notes, .. } = draft;
+        let Draft { mut names, ordered, positions, columns, attributes, mut notes, .. } = draft;
         if names.node_count() == 0 {
             return Err(Error::in_file(first, "there are no nodes in it"));
         }
@@ -87,10 +110,15 @@ impl Network {
         let graph = links.map(|(path, links)| {
             links.into_graph(&numbers, &mut notes).map_err(|error| Error::in_file(path, error))
         });
+        let renumber_attribute = |attribute: &Attribute| match attribute {
+            Attribute::Numbers(values) => Attribute::Numbers(renumbered(values, &numbers)),
+            Attribute::Classes(labels) => Attribute::Classes(renumbered(labels, &numbers)),
+        };
         Ok(Self {
             points: points.transpose().map_err(|error| Error::in_file(first, error))?,
             graph: graph.transpose()?,
             columns: columns.iter().map(|column| renumbered(column, &numbers)).collect(),
+            attributes: attributes.iter().map(renumber_attribute).collect(),
             listed: if ordered { numbers } else { (0..names.node_count()).collect() },
             names,
             notes,
@@ -117,9 +145,14 @@ impl Network {
         self.graph.as_ref()
     }
 
-    /// The columns asked for, in that order.
+    /// The columns of numbers asked for, in that order.
     pub fn columns(&self) -> &[Vec<f64>] {
         &self.columns
+    }
+
+    /// The attributes asked for, in that order.
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.attributes
     }
 
     /// What was merged, ignored or reinterpreted, for the user to see.
@@ -139,8 +172,10 @@ fn read_links(path: &Path, draft: &mut Draft) -> Result<Links, Error> {
     }
 }
 
-fn renumbered<T: Copy>(values: &[T], numbers: &[usize]) -> Vec<T> {
+fn renumbered<T: Clone>(values: &[T], numbers: &[usize]) -> Vec<T> {
     let mut moved = values.to_vec();
-    numbers.iter().zip(values).for_each(|(&new, &value)| moved[new] = value);
+    for (&new, value) in numbers.iter().zip(values) {
+        moved[new].clone_from(value);
+    }
     moved
 }

@@ -1,10 +1,11 @@
 //! The table of nodes: ids, positions and other columns.
 
-use super::Draft;
+use super::attribute::Cells;
+use super::{Columns, Draft};
 use crate::Error;
 use crate::error::quoted;
 use crate::readings::{ID, has_ids};
-use crate::text::{Source, Table};
+use crate::text::{Markers, Source, Table};
 use gsp_core::Geometry;
 use std::path::Path;
 
@@ -27,7 +28,7 @@ pub(super) fn check_position(geometry: Geometry, [lat, lon, _]: [f64; 3]) -> Res
     }
 }
 
-pub(super) fn read(path: &Path, asked: &[&str], needs_positions: bool) -> Result<Draft, Error> {
+pub(super) fn read(path: &Path, asked: Columns, needs_positions: bool) -> Result<Draft, Error> {
     let mut table = Table::new(Source::open(path)?, has_ids)?;
     let id = table.column(&ID)?.ok_or_else(|| {
         Error::in_file(path, "no header has a column named id; begin with id,lat,lon or id,x,y")
@@ -46,12 +47,17 @@ pub(super) fn read(path: &Path, asked: &[&str], needs_positions: bool) -> Result
             table.column_list()
         )));
     }
-    let columns =
-        asked.iter().map(|name| table.column_asked_for(name)).collect::<Result<Vec<_>, _>>()?;
+    let find = |names: &[&str]| -> Result<Vec<usize>, Error> {
+        names.iter().map(|name| table.column_asked_for(name)).collect()
+    };
+    let columns = find(asked.numbers)?;
+    let attribute_columns = find(asked.attributes)?;
+    let mut attributes: Vec<Cells> = attribute_columns.iter().map(|_| Cells::default()).collect();
+    let markers = Markers::new(asked.missing);
     let mut draft = Draft {
         closed: true,
         ordered: true,
-        columns: vec![Vec::new(); asked.len()],
+        columns: vec![Vec::new(); columns.len()],
         ..Draft::default()
     };
     let mut positions = Vec::new();
@@ -64,8 +70,11 @@ pub(super) fn read(path: &Path, asked: &[&str], needs_positions: bool) -> Result
             }
             _ => {}
         }
-        for ((values, &column), name) in draft.columns.iter_mut().zip(&columns).zip(asked) {
+        for ((values, &column), name) in draft.columns.iter_mut().zip(&columns).zip(asked.numbers) {
             values.push(table.required_number(column, &format!("value of {name}"))?);
+        }
+        for (cells, &column) in attributes.iter_mut().zip(&attribute_columns) {
+            cells.push(&mut table, column, &markers);
         }
         let Some((geometry, columns)) = axes else { continue };
         let mut position = [Some(0.0); 3];
@@ -81,6 +90,9 @@ pub(super) fn read(path: &Path, asked: &[&str], needs_positions: bool) -> Result
                 .map_err(|problem| table.error(problem))?;
             positions.push([first, second, third]);
         }
+    }
+    for (cells, name) in attributes.into_iter().zip(asked.attributes) {
+        draft.attributes.push(cells.settle(path, name)?);
     }
     draft.place(axes.map(|(geometry, _)| geometry), positions);
     Ok(draft)

@@ -1,11 +1,13 @@
 //! From bytes to rows, cells and numbers.
 
 mod layout;
+mod markers;
 mod number;
 mod source;
 mod table;
 
 pub(crate) use layout::{Row, column_named};
+pub(crate) use markers::Markers;
 pub(crate) use source::Source;
 pub(crate) use table::Table;
 

@@ -29,12 +29,9 @@ impl Numbers {
             Err(_) if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => {
                 return Ok(None);
             }
-            Err(_) => self.parse_local(cell, line).ok_or_else(|| {
-                format!(
-                    "{} is not a number; correct it or, if it is a missing reading, leave it empty",
-                    quoted(cell)
-                )
-            })?,
+            Err(_) => self
+                .parse_local(cell, line)
+                .ok_or_else(|| format!("{} is not a number", quoted(cell)))?,
         };
         if value.abs() <= LARGEST {
             Ok(Some(value))

@@ -2,7 +2,7 @@
 
 use super::layout::{self, Layout, Row, is_named};
 use super::number::Numbers;
-use super::{Source, column_named};
+use super::{Markers, Source, column_named};
 use crate::error::quoted;
 use crate::{Error, Names};
 use std::io::{BufRead, Chain, Read};
@@ -160,6 +160,37 @@ impl Table {
     /// The number in a cell; none if it is missing.
     pub fn number(&mut self, column: usize) -> Result<Option<f64>, Error> {
         self.numbers.parse(self.row.get(column), self.line).map_err(|problem| self.error(problem))
+    }
+
+    /// The number in a cell, none if it is missing or one of the `markers`, or what is wrong with it.
+    pub fn parse(&mut self, column: usize, markers: &Markers) -> Result<Option<f64>, String> {
+        let cell = self.row.get(column);
+        if markers.has_word(cell) {
+            return Ok(None);
+        }
+        let number = self.numbers.parse(cell, self.line)?;
+        Ok(number.filter(|&number| !markers.has_number(number)))
+    }
+
+    /// The number in a cell that may well be missing, as a reading may.
+    pub fn reading(&mut self, column: usize, markers: &Markers) -> Result<Option<f64>, Error> {
+        self.parse(column, markers).map_err(|problem| {
+            self.error(format!(
+                "{problem}; correct it or, if it means no reading, declare it with --missing"
+            ))
+        })
+    }
+
+    /// The number that follows the `sign` with which a cell begins.
+    pub fn limit(&mut self, column: usize, sign: &str) -> Result<f64, Error> {
+        let cell = self.row.get(column);
+        match self.numbers.parse(cell[sign.len()..].trim_start(), self.line) {
+            Ok(Some(limit)) => Ok(limit),
+            _ => Err(self.error(format!(
+                "{} gives no limit; write a number after {sign}, or skip such cells with --missing",
+                quoted(cell)
+            ))),
+        }
     }
 
     /// The number in a cell that must have one.

@@ -18,7 +18,7 @@ mod triangle;
 use crate::Error;
 use crate::error::check_frame;
 use gsp_core::numeric::check;
-use gsp_core::{Graph, Reading, is_fault_code};
+use gsp_core::{Codes, Graph, Missing, Reading};
 use kalman::Kalman;
 use patches::Patch;
 use rayon::prelude::*;
@@ -31,7 +31,8 @@ const MOST_WHOLE: usize = 512;
 /// Follows any signal on a graph, in any unit, with no parameters and in constant memory.
 ///
 /// A reading that its neighbours and its past both contradict is rejected. A change of the whole
-/// network is followed at once, and a change at one node after three readings that agree.
+/// network is followed at once, and a change at one node after three readings that agree. A code
+/// for "no reading" is never followed: see [`Missing`].
 pub struct Tracker {
     graph: Graph,
     patches: Vec<Patch>,
@@ -41,6 +42,9 @@ pub struct Tracker {
     /// The frame by node, NaN where there is no reading.
     frame: Vec<f64>,
     tracked: Option<Tracked>,
+    missing: Missing,
+    /// The codes in the last frame.
+    codes: Codes,
 }
 
 /// What a [`Tracker`] knows after a frame.
@@ -51,7 +55,7 @@ pub struct Tracked {
     pub mean: Vec<f64>,
     /// Its standard deviation; infinite until two readings have differed.
     pub sd: Vec<f64>,
-    /// The frame's readings that were taken to be wild, by ascending node.
+    /// The frame's readings that were taken to be wild or [codes](Tracker::codes), by ascending node.
     pub rejected: Vec<Reading>,
 }
 
@@ -100,7 +104,16 @@ impl Tracker {
             marks: vec![false; nodes],
             frame: vec![f64::NAN; nodes],
             tracked: None,
+            missing: Missing::default(),
+            codes: Codes::default(),
         })
+    }
+
+    /// Sets which numbers mean "no reading". It is no part of the [`state`](Self::state), so a
+    /// resumed tracker must be told again.
+    #[must_use]
+    pub fn with_missing(self, missing: Missing) -> Self {
+        Self { missing, ..self }
     }
 
     /// Goes on from a saved state, exactly as the tracker that saved it would have.
@@ -132,11 +145,14 @@ impl Tracker {
     /// Takes in the readings of one frame, which may be empty.
     pub fn update(&mut self, readings: &[Reading]) -> Result<(), Error> {
         check_frame(readings, &mut self.marks)?;
-        let expected =
-            |node: usize| self.tracked.as_ref().map_or(0.0, |tracked| tracked.mean[node]);
-        let (codes, readings): (Vec<Reading>, Vec<Reading>) = readings
-            .iter()
-            .partition(|reading| is_fault_code(reading.value, expected(reading.node)));
+        let values = readings.iter().map(|reading| reading.value);
+        if self.began_with_a_code(readings) {
+            self.forget();
+        }
+        let expected = self.tracked.as_ref().map_or(&[][..], |tracked| &tracked.mean);
+        self.codes = self.missing.among_expected(values, expected);
+        let (codes, readings): (Vec<Reading>, Vec<Reading>) =
+            readings.iter().partition(|reading| self.codes.contains(reading.value));
         if readings.iter().any(|reading| !self.state.reported[reading.node]) {
             let mut reported = self.state.reported.clone();
             readings.iter().for_each(|reading| reported[reading.node] = true);
@@ -164,6 +180,11 @@ impl Tracker {
         self.tracked.as_ref()
     }
 
+    /// The codes for "no reading" in the last frame, even if there is no estimate yet.
+    pub fn codes(&self) -> &Codes {
+        &self.codes
+    }
+
     /// The `count` nodes whose readings in the next frame would remove the most variance, best first.
     pub fn wanted(&self, count: usize) -> Result<Vec<usize>, Error> {
         if count > self.frame.len() {
@@ -186,6 +207,29 @@ impl Tracker {
             self.state.filters.par_iter().zip(&self.patches).flat_map_iter(of_patch).collect();
         picks.sort_by(|a, b| b.0.total_cmp(&a.0));
         Ok(picks.into_iter().take(count).map(|(_, node)| node).collect())
+    }
+
+    /// Whether all readings so far were one number, which most of this frame shows to be a code.
+    /// With nothing to compare it with, 9999 is believed, and it would then vouch for itself for ever.
+    fn began_with_a_code(&self, readings: &[Reading]) -> bool {
+        let Some(tracked) = &self.tracked else { return false };
+        if tracked.sd.iter().any(|sd| sd.is_finite()) {
+            return false;
+        }
+        let reported = self.state.reported.iter().position(|&reported| reported);
+        let Some(belief) = reported.map(|node| tracked.mean[node]) else { return false };
+        let values = readings.iter().map(|reading| reading.value);
+        let codes = self.missing.among(values.clone().chain([belief]));
+        let sound = values.filter(|&value| !codes.contains(value)).count();
+        codes.contains(belief) && sound > 0 && 2 * sound >= readings.len()
+    }
+
+    /// Goes back to having seen nothing.
+    fn forget(&mut self) {
+        self.state.filters.fill_with(Kalman::default);
+        self.state.reported.fill(false);
+        self.silent = None;
+        self.tracked = None;
     }
 
     /// Collects each node's estimate from the patch that owns it.

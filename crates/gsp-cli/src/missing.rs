@@ -1,0 +1,49 @@
+//! The flag that says what stands for "no reading".
+
+use crate::console;
+use gsp_core::{Codes, Missing};
+
+/// The value of the flag that turns the recognition of codes off.
+const NONE: &str = "none";
+
+#[derive(clap::Args, Default)]
+pub struct MissingFlags {
+    /// A number or a word that means "no reading"; can be repeated. Codes such as -9999 are recognised where they stand apart from the other values, unless this is none
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, value_parser = declared, help_heading = "Options")]
+    missing: Vec<String>,
+}
+
+impl MissingFlags {
+    /// What the libraries take for "no reading".
+    pub fn missing(&self) -> Missing {
+        let is_off = self.missing.iter().any(|word| is_none(word));
+        let recognised = if is_off { Missing::none() } else { Missing::default() };
+        let numbers = self.words().into_iter().filter_map(|word| word.parse().ok());
+        numbers.filter(|number: &f64| number.is_finite()).fold(recognised, Missing::with_value)
+    }
+
+    /// The declared words and numbers, for the readers of files.
+    pub fn words(&self) -> Vec<&str> {
+        self.missing.iter().map(String::as_str).filter(|word| !is_none(word)).collect()
+    }
+}
+
+/// Names the codes that were found in `place`, if there are any.
+pub fn note_codes(place: &str, codes: &Codes) {
+    if !codes.is_empty() {
+        console::note(format!(
+            "in {place}, {codes} stood for no reading; --missing none takes every number as read"
+        ));
+    }
+}
+
+fn is_none(word: &str) -> bool {
+    word.eq_ignore_ascii_case(NONE)
+}
+
+/// Values such as `-3.4e+38` and `--` begin like flags, so a forgotten value has to be caught here.
+fn declared(value: &str) -> Result<String, &'static str> {
+    let is_flag =
+        value.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic));
+    if is_flag { Err("give a number or a word before the next flag") } else { Ok(value.into()) }
+}
