@@ -1,6 +1,8 @@
-//! Crates depend only downward.
+//! Crates, and the layers of the default model, depend only downward.
 
+use crate::support::in_repository;
 use serde_json::Value;
+use std::path::{Path, PathBuf};
 
 #[test]
 fn libraries_depend_on_the_core_alone_and_algorithms_on_no_front_end() {
@@ -38,11 +40,41 @@ fn libraries_depend_on_the_core_alone_and_algorithms_on_no_front_end() {
     assert_eq!(libraries, 7);
 }
 
+/// Every `.rs` file under a folder, or the one file.
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.with_extension("rs")],
+    }
+}
+
+#[test]
+fn the_default_models_layers_depend_one_way() {
+    let folder = in_repository("crates/gsp-bayes/src/auto");
+    let overview = std::fs::read_to_string(folder.join("mod.rs")).unwrap();
+    let table = overview.split_once("| Layer | Modules |").unwrap().1;
+    let rows = table.lines().take_while(|line| line.is_empty() || line.starts_with("//! |"));
+    let layers: Vec<&str> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
+    // All but the overview itself and the oracle.
+    assert_eq!(layers.len(), folder.read_dir().unwrap().count() - 2);
+    for (place, module) in layers.iter().enumerate() {
+        for file in sources(&folder.join(module)) {
+            let text = std::fs::read_to_string(&file).unwrap();
+            let is_top = file.parent() == Some(&folder) || file.ends_with("mod.rs");
+            let parent = if is_top { "super" } else { "crate::auto" };
+            for later in &layers[place + 1..] {
+                assert!(!text.contains(&format!("{parent}::{later}::")), "{module} uses {later}");
+            }
+        }
+    }
+}
+
 // Long-lived values can cross threads: this compiles only if they do.
 const _: fn() = || {
     fn crosses<T: Send + Sync + 'static>() {}
     crosses::<(
         gsp_bayes::Campaign,
+        gsp_bayes::Fit,
         gsp_robust::Tracker,
         gsp_robust::Filter,
         gsp_robust::AdaptiveSampling,

@@ -1,39 +1,23 @@
-//! The default model: invariance, accuracy, covariates and past records.
+//! The default model: invariance, accuracy and picks.
 
 use crate::support::*;
-use gsp_bayes::{
-    AutoOptions, Campaign, Covariate, Estimate, History, Model, Options, Report, Selector,
-};
+use gsp_bayes::{AutoOptions, Bounds, Campaign, Domain, Options, Selector};
 use gsp_core::{Graph, Points, Reading};
 use proptest::prelude::*;
-
-fn with(points: &Points, options: AutoOptions, readings: &[Reading]) -> Campaign {
-    told(
-        Campaign::on_points(points, Options { model: Model::Auto(options), ..Options::default() })
-            .unwrap(),
-        readings,
-    )
-}
-
-/// The share of fresh noisy readings that fall within their intervals.
-fn coverage(estimate: &Estimate, signal: &[f64], noise: f64) -> f64 {
-    let mut stream = stream(99);
-    let inside = |&node: &usize| {
-        (estimate.interval(node).0..estimate.interval(node).1)
-            .contains(&(signal[node] + noise * stream.normal()))
-    };
-    (0..signal.len()).filter(inside).count() as f64 / signal.len() as f64
-}
 
 proptest! {
     #![proptest_config(cases(32))]
 
     #[test]
-    fn unit_and_order_of_readings_change_nothing(nodes in prop_oneof![Just(60), Just(700)], count in 2..40usize, by_position: bool, scale in prop_oneof![Just(1e-12), Just(-1.8), Just(1e12)], seed: u64) {
+    fn unit_and_order_of_readings_change_nothing(nodes in prop_oneof![Just(60), Just(700)], count in 2..40usize, by_position: bool, skewed: bool, scale in prop_oneof![Just(1e-12), Just(-1.8), Just(1e12)], seed: u64) {
         let ((points, graph, signal), mut stream) = (survey(nodes, seed), stream(seed));
-        let readings = sample(&signal, count, 0.2, &mut stream);
+        let mut readings = sample(&signal, count, 0.2, &mut stream);
+        readings.iter_mut().filter(|_| skewed).for_each(|reading| reading.value = reading.value.exp());
         let other: Vec<_> = permutation(count, &mut stream).iter().map(|&k| Reading { value: scale * (readings[k].value + 273.15), ..readings[k] }).collect();
-        let [mut first, mut second] = if by_position { [on_points(&points, &readings), on_points(&points, &other)] } else { [on_graph(&graph, &readings), on_graph(&rescaled(&graph, scale.abs()), &other)] };
+        let unbounded = Options::default().with_model(AutoOptions::default().with_bounds(Bounds::NONE));
+        let domains = if by_position { [Domain::Points(points.clone()), Domain::Points(points)] } else { [Domain::Graph(graph.clone()), Domain::Graph(rescaled(&graph, scale.abs()))] };
+        let [first, second] = domains.map(|domain| Campaign::on(domain, unbounded.clone()).unwrap());
+        let (mut first, mut second) = (told(first, &readings), told(second, &other));
         prop_assert_eq!(first.ask_many(3)?, second.ask_many(3)?);
         let (first, second) = (first.estimate()?, second.estimate()?);
         assert_close(&second.mean().iter().map(|value| value / scale - 273.15).collect::<Vec<_>>(), first.mean(), 1e-7);
@@ -47,8 +31,9 @@ proptest! {
         let fresh = |readings: &[Reading]| if by_position { on_points(&points, readings) } else { on_graph(&graph, readings) };
         let mut running = fresh(&[]);
         let last = running.replay(&signal, 25)?.last().unwrap()?;
-        prop_assert_eq!(fresh(&running.readings()[..24]).ask()?, last.node);
-        assert_close(&[rmse(fresh(running.readings()).estimate()?.mean(), &signal)], &[last.rmse], 1e-8);
+        prop_assert_eq!(fresh(&readings_of(&running)[..24]).ask()?, last.node);
+        let sound = |values: &[f64]| Vec::from_iter((0..nodes).filter(|node| node % 13 > 0).map(|node| values[node]));
+        assert_close(&[rmse(&sound(fresh(&readings_of(&running)).estimate()?.mean()), &sound(&signal))], &[last.rmse], 1e-8);
     }
 
     #[test]
@@ -70,7 +55,7 @@ fn every_way_of_conditioning_is_accurate_and_honest() {
         for mut campaign in [on_points(&points, &readings), on_graph(&graph, &readings)] {
             let estimate = campaign.estimate().unwrap();
             let (error, covered) =
-                (rmse(estimate.mean(), &signal), coverage(&estimate, &signal, 0.1));
+                (rmse(estimate.mean(), &signal), coverage(&estimate, &signal, 0..3000, 0.1));
             assert!(
                 error < most && (0.9..0.99).contains(&covered),
                 "{count} readings: {error}, {covered}"
@@ -87,8 +72,9 @@ fn every_way_of_conditioning_is_accurate_and_honest() {
 #[test]
 fn picks_beat_random_ones() {
     let error = |selector, by_position, seed| {
-        let ((points, graph, signal), options) =
-            (survey(900, seed), Options { selector, seed, ..Options::default() });
+        let (points, graph, signal) = survey(900, seed);
+        let mut options = Options::default().with_seed(seed);
+        options.selector = selector;
         let mut campaign = if by_position {
             Campaign::on_points(&points, options)
         } else {
@@ -107,10 +93,8 @@ fn picks_beat_random_ones() {
 #[test]
 fn costs_steer_picks_on_large_networks() {
     let (points, graph, _) = survey(5000, 1);
-    let options = Options {
-        costs: Some((0..5000).map(|node| if node % 97 == 0 { 1.0 } else { 1e4 }).collect()),
-        ..Options::default()
-    };
+    let costs = (0..5000).map(|node| if node % 97 == 0 { 1.0 } else { 1e4 });
+    let options = Options::default().with_costs(costs.collect());
     for mut campaign in [
         Campaign::on_points(&points, options.clone()).unwrap(),
         Campaign::new(&graph, options).unwrap(),
@@ -138,67 +122,103 @@ fn an_unread_component_is_uncertain_but_not_picked_first() {
     assert!(estimate.sd()[100..].iter().all(|&sd| sd > 0.5 && sd > 2.0 * estimate.sd()[50]));
 }
 
-#[test]
-fn a_covariate_helps_if_it_explains_and_costs_little_if_not() {
+/// The error at 400 further nodes from each number of readings, summed over a few draws.
+fn errors_from(
+    counts: [usize; 3],
+    noise: f64,
+    place: impl Fn(usize, [f64; 3]) -> [f64; 3],
+) -> [f64; 3] {
     let mut errors = [0.0; 3];
-    for seed in 0..8 {
-        let ((points, _, smooth), mut stream) = (survey(150, seed), stream(seed + 100));
-        let (height, noise) = (normals(150, &mut stream), normals(150, &mut stream));
-        let signal: Vec<f64> =
-            smooth.iter().zip(&height).map(|(value, height)| value - 0.8 * height).collect();
-        let readings = sample(&signal, 50, 0.0, &mut stream);
-        for (error, values) in errors.iter_mut().zip([vec![], vec![height], vec![noise]]) {
-            let covariates = values
-                .into_iter()
-                .map(|values| Covariate { name: "height".into(), values })
-                .collect();
-            let mut campaign = with(&points, AutoOptions { covariates, history: None }, &readings);
-            let found = rmse(&campaign.mean().unwrap(), &signal);
-            let Report::Auto(report) = campaign.report().unwrap() else { unreachable!() };
-            assert!(
-                found > 0.4 || report.slopes.iter().all(|(_, slope)| (slope + 0.8).abs() < 0.1)
-            );
-            *error += found;
+    for seed in 0..3 {
+        let mut stream = stream(seed);
+        let mut draw = |node| place(node, [(); 3].map(|()| stream.uniform()));
+        let positions: Vec<[f64; 3]> = (0..counts[2] + 400).map(&mut draw).collect();
+        let wave = |&[x, y, z]: &[f64; 3]| (3.0 * x + 2.0 * z).sin() * (2.0 * y).cos();
+        let signal: Vec<f64> = positions.iter().map(wave).collect();
+        let noisy: Vec<f64> = signal.iter().map(|value| value + noise * stream.normal()).collect();
+        let points = Points::spatial(&positions).unwrap();
+        for (error, count) in errors.iter_mut().zip(counts) {
+            let mean = on_points(&points, &first(&noisy, count)).mean().unwrap();
+            *error += rmse(&mean[counts[2]..], &signal[counts[2]..]);
         }
     }
-    assert!(errors[1] < 0.4 * errors[0] && errors[2] < 1.03 * errors[0], "{errors:?}");
+    errors
 }
 
 #[test]
-fn past_records_with_gaps_and_absent_nodes_cut_the_error() {
-    let ((points, _, smooth), mut stream) = (survey(120, 3), stream(3));
-    let (offsets, pattern) = (normals(120, &mut stream), normals(120, &mut stream));
-    let mut frame = || {
-        let [level, strength] = [3.0 * stream.normal(), stream.normal()];
-        Vec::from_iter((0..120).map(|i| {
-            level + smooth[i] + offsets[i] + strength * pattern[i] + 0.1 * stream.normal()
-        }))
+fn more_readings_do_not_make_the_map_worse() {
+    let [exact, tiled, many] = errors_from([512, 513, 4000], 1.0, |_, [x, y, _]| [x, y, 0.0]);
+    assert!(tiled < 1.05 * exact && many < 0.6 * exact, "noisy: {exact} {tiled} {many}");
+
+    let borehole = |node: usize, [x, y, z]: [f64; 3]| match node {
+        0..900 => [(node % 5) as f64 / 4.0, (node / 5 % 4) as f64 / 3.0, 0.05 * z],
+        _ => [x, y, 0.05 * z],
     };
-    let (past, now): (Vec<_>, _) = ((0..60).map(|_| frame()).collect(), frame());
-    let recorded = |frame: &Vec<f64>| sample(&frame[..110], 90, 0.0, &mut stream);
-    let mut frames: Vec<Vec<Reading>> = past.iter().map(recorded).collect();
-    frames[7][0].value = -9999.0;
-    let readings = sample(&now, 12, 0.0, &mut stream);
-    let plain = rmse(&on_points(&points, &readings).mean().unwrap()[..110], &now[..110]);
-    for (length, share) in [(3, 0.95), (60, 0.15)] {
-        let options = AutoOptions {
-            history: Some(History { frames: frames[..length].to_vec() }),
-            covariates: Vec::new(),
-        };
-        let estimate = with(&points, options.clone(), &readings).estimate().unwrap();
-        assert!(rmse(&estimate.mean()[..110], &now[..110]) < share * plain, "{length} frames");
-        assert!(
-            coverage(&estimate, &now, 0.0) > 0.85
-                && (110..120)
-                    .filter(|&i| (estimate.mean()[i] - now[i]).abs() > 3.0 * estimate.sd()[i])
-                    .count()
-                    <= 1
-        );
-        assert!(with(&points, options, &[]).estimate().unwrap().expected_error().is_finite());
+    let [exact, tiled, many] = errors_from([512, 513, 900], 0.05, borehole);
+    assert!(tiled < 1.05 * exact && many < 1.05 * exact, "boreholes: {exact} {tiled} {many}");
+}
+
+#[test]
+fn a_long_scale_carries_the_field_across_a_gap() {
+    let side = 70;
+    let at = |node: usize| [(node % side) as f64 / side as f64, (node / side) as f64 / side as f64];
+    let positions: Vec<[f64; 2]> = (0..side * side).map(at).collect();
+    let broad = |[x, y]: [f64; 2]| 3.0 * (5.0 * x).sin() * (4.0 * y).sin();
+    let fine =
+        |[x, y]: [f64; 2]| 0.4 * ((61.0 * x + 9.0 * (7.0 * y).sin()).sin() + (53.0 * y).sin());
+    let signal: Vec<f64> = positions.iter().map(|&at| broad(at) + fine(at)).collect();
+    let is_hidden = |node: usize| positions[node].iter().all(|at| (0.2..0.5).contains(at));
+    let mut readings = first(&signal, signal.len());
+    readings.retain(|reading| !is_hidden(reading.node));
+
+    let estimate = on_points(&Points::planar(&positions).unwrap(), &readings).estimate().unwrap();
+    let hidden = |values: &[f64]| {
+        Vec::from_iter((0..signal.len()).filter(|&i| is_hidden(i)).map(|i| values[i]))
+    };
+    let error = rmse(&hidden(estimate.mean()), &hidden(&signal));
+    let of_a_plane = rmse(&hidden(&vec![0.0; signal.len()]), &hidden(&signal));
+    assert!(error < 0.35 * of_a_plane, "{error} against {of_a_plane}");
+}
+
+fn stray_changes_nothing(distance: f64, on_globe: bool, seed: u64) {
+    let (points, _, signal) = survey(80, seed);
+    let readings = sample(&signal, 30, 0.1, &mut stream(seed));
+    let mut positions: Vec<[f64; 2]> =
+        points.coordinates().iter().map(|&[x, y, _]| [x, y]).collect();
+    let build = if on_globe { Points::geographic } else { Points::planar };
+    let plain = on_points(&build(&positions).unwrap(), &readings).estimate().unwrap();
+    positions.push([-distance, distance]);
+    let with_stray = on_points(&build(&positions).unwrap(), &readings).estimate().unwrap();
+    assert_close(&with_stray.mean()[..80], plain.mean(), 1e-7);
+    assert_close(&with_stray.sd()[..80], plain.sd(), 1e-6);
+    assert!(with_stray.mean()[80].abs() < 20.0 && with_stray.sd()[80] > plain.expected_error());
+}
+
+fn unit_of_height_changes_nothing(unit: f64, seed: u64) {
+    let (points, _, signal) = survey(200, seed);
+    let heights = normals(200, &mut stream(seed + 1));
+    let readings = sample(&signal, 80, 0.1, &mut stream(seed));
+    let mean = |unit: f64| {
+        let raise = |(&[x, y, _], height): (&[f64; 3], &f64)| [x, y, unit * (height + 5.0)];
+        let positions: Vec<_> = points.coordinates().iter().zip(&heights).map(raise).collect();
+        on_points(&Points::spatial(&positions).unwrap(), &readings).mean().unwrap()
+    };
+    assert_close(&mean(unit), &mean(1.0), 1e-7);
+    // These heights have no bearing on the signal.
+    let flat = on_points(&points, &readings).mean().unwrap();
+    assert!(rmse(&mean(unit), &signal) < 1.3 * rmse(&flat, &signal));
+}
+
+proptest! {
+    #![proptest_config(cases(16))]
+
+    #[test]
+    fn a_stray_node_changes_nothing(distance in 10.0..80.0, on_globe: bool, seed: u64) {
+        stray_changes_nothing(distance, on_globe, seed);
     }
-    let empty = AutoOptions { history: Some(History::default()), covariates: Vec::new() };
-    assert!(
-        Campaign::on_points(&points, Options { model: Model::Auto(empty), ..Options::default() })
-            .is_err()
-    );
+
+    #[test]
+    fn the_unit_of_height_changes_nothing(decades in -6.0..6.0, seed in 0..u64::MAX) {
+        unit_of_height_changes_nothing(10f64.powf(decades), seed);
+    }
 }

@@ -15,14 +15,16 @@ fn any_options() -> impl Strategy<Value = Options> {
     ];
     (any::<bool>(), selector, any::<bool>()).prop_map(|(paper, selector, allow_repeats)| {
         let model = if paper { Model::Paper(PaperOptions::new(1.0)) } else { Model::default() };
-        Options { model, selector, allow_repeats, ..Options::default() }
+        let mut options = Options::default().with_model(model).with_repeats(allow_repeats);
+        options.selector = selector;
+        options
     })
 }
 
 fn fixed(selector: Selector) -> (Hyperparameters, Options) {
     let at = Hyperparameters::new(0.5, 2.0, 30.0).unwrap();
-    let model = Model::Paper(PaperOptions { fixed: Some(at), ..PaperOptions::new(1.0) });
-    (at, Options { model, selector: Some(selector), allow_repeats: true, ..Options::default() })
+    let model = PaperOptions::new(1.0).with_fixed(at);
+    (at, Options::default().with_model(model).with_selector(selector).with_repeats(true))
 }
 
 proptest! {
@@ -50,11 +52,11 @@ proptest! {
     fn any_graph_and_readings_give_finite_answers_and_eligible_picks(graph in any_graph(1..30), options in any_options(), count in 0..40usize, coarse: bool, seed: u64) {
         let (nodes, mut readings) = (graph.node_count(), any_readings(graph.node_count(), count, &mut stream(seed)));
         readings.iter_mut().filter(|_| coarse).for_each(|reading| reading.value = (reading.value / 4.0).round());
-        let mut campaign = told(Campaign::new(&graph, Options { excluded: vec![0], ..options.clone() })?, &readings);
-        let estimate = campaign.estimate()?;
-        for node in 0..nodes {
+        let mut campaign = told(Campaign::new(&graph, options.clone().with_excluded(vec![0]))?, &readings);
+        prop_assert_eq!(campaign.estimate().err(), (count == 0).then_some(Error::NoReadings));
+        for (node, estimate) in (0..nodes).zip(campaign.estimate().iter().cycle()) {
             let (lower, upper) = estimate.interval(node);
-            prop_assert!(lower < estimate.mean()[node] && estimate.mean()[node] < upper);
+            prop_assert!(lower <= estimate.mean()[node] && estimate.mean()[node] <= upper && estimate.mean()[node].is_finite());
             prop_assert_eq!(estimate.sd()[node].is_finite(), campaign.has_scale()?);
         }
         let mut open: Vec<usize> = (1..nodes).filter(|node| options.allow_repeats || readings.iter().all(|r| r.node != *node)).collect();
@@ -75,7 +77,7 @@ proptest! {
         let (at, options) = fixed(if by_total { Selector::TotalVariance } else { Selector::Uncertainty });
         let costs: Vec<f64> = normals(20, &mut stream(seed)).iter().map(|z| (0.3 * z).exp()).collect();
         let (prior, mut readings) = (Prior::new(&graph, 1.0)?, any_readings(20, 3, &mut stream(seed)));
-        for pick in told(Campaign::new(&graph, Options { costs: Some(costs.clone()), ..options })?, &readings).propose(6)?.picks {
+        for pick in told(Campaign::new(&graph, options.with_costs(costs.clone()))?, &readings).propose(6)?.picks {
             let now = prior.posterior(&readings, at)?.variances().to_vec();
             let after = |node| prior.posterior(&[&readings[..], &[Reading { node, value: 0.0 }]].concat(), at).unwrap().variances().iter().sum::<f64>();
             let merit = |node: usize| if by_total { now.iter().sum::<f64>() - after(node) } else { now[node] } / costs[node];
@@ -94,8 +96,10 @@ fn a_refused_reading_changes_nothing() {
             && campaign.tell(0, f64::NAN).is_err()
             && campaign.tell(0, f64::INFINITY).is_err()
     );
-    assert!(campaign.is_empty() && campaign.samples(1, 0) == Err(Error::NoScale));
+    assert!(campaign.is_empty() && campaign.samples(1, 0) == Err(Error::NoReadings));
     assert_eq!(campaign.ask(), Ok(2));
+    campaign.tell(2, 1.0).unwrap();
+    assert_eq!(campaign.samples(1, 0), Err(Error::NoScale));
 }
 
 #[test]
@@ -131,11 +135,7 @@ fn a_long_campaign_is_consistent() {
     let ((_, graph, signal), mut stream) = (survey(20, 1), stream(1));
     let mut campaign = Campaign::new(
         &graph,
-        Options {
-            model: Model::Paper(PaperOptions::new(1.0)),
-            allow_repeats: true,
-            ..Options::default()
-        },
+        Options::default().with_model(PaperOptions::new(1.0)).with_repeats(true),
     )
     .unwrap();
     let mut checks = Vec::new();

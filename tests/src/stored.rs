@@ -1,7 +1,9 @@
 //! What release 0.1.0 stored must keep opening. `tests/fixtures/README.md` describes the files.
 
-use crate::support::{assert_close, in_repository, rmse, told};
-use gsp_bayes::{Campaign, Report};
+use crate::support::{assert_close, in_repository, readings_of, rmse, survey, told};
+use gsp_bayes::{
+    Attribute, AutoOptions, Bounds, Campaign, Covariate, Missing, Observation, Options, Report,
+};
 use gsp_core::Reading;
 use gsp_io::Network;
 use gsp_robust::Tracker;
@@ -64,7 +66,7 @@ fn paper_campaigns_go_on_exactly() {
     for name in ["paper-em", "paper-fixed"] {
         let record: CampaignRecord = record(name);
         for mut campaign in campaigns(name) {
-            assert_eq!(campaign.readings(), record.readings);
+            assert_eq!(readings_of(&campaign), record.readings);
             assert_answers(&mut campaign, &record.opened);
             assert_answers(&mut told(campaign, &record.further), &record.continued);
         }
@@ -76,7 +78,7 @@ fn auto_campaigns_keep_their_readings_and_go_on() {
     for name in ["auto-random", "auto-costs", "auto-graph"] {
         let record: CampaignRecord = record(name);
         for mut campaign in campaigns(name) {
-            assert_eq!(campaign.readings(), record.readings);
+            assert_eq!(readings_of(&campaign), record.readings);
             assert!(matches!(campaign.report().unwrap(), Report::Auto(_)));
             assert_near_signal(&mut campaign, &record.signal);
 
@@ -147,6 +149,43 @@ fn trackers_resume_and_go_on_exactly() {
             let rejected = &tracker.estimate().unwrap().rejected;
             assert_eq!(Vec::from_iter(rejected.iter().map(|wild| wild.node)), frame.rejected);
         }
+    }
+}
+
+/// A campaign with all that version 2 adds.
+fn second_version_campaign() -> Campaign {
+    let (points, _, signal) = survey(30, 1);
+    let soil = (0..30).map(|node| ["clay", "sand"].get(node % 3).map(|&soil| soil.into()));
+    let auto = AutoOptions::default()
+        .with_bounds(Bounds::new(Some(-2.0), None).unwrap())
+        .with_covariate(Covariate::new("soil", Attribute::Classes(soil.collect())))
+        .with_covariate(Covariate::new("depth", [&signal[1..], &[f64::NAN]].concat()));
+    let options =
+        Options::default().with_model(auto).with_missing(Missing::none().with_value(85.0));
+    let mut campaign = Campaign::on_points(&points, options).unwrap();
+    for (node, &value) in signal[..16].iter().enumerate() {
+        let reading = Observation::new(node, value);
+        let kinds =
+            [reading, reading.with_sd(0.5), reading, Observation::new(node, value + 0.3).below()];
+        campaign.observe(kinds[node % kinds.len()]).unwrap();
+    }
+    campaign.tell(16, 85.0).unwrap();
+    campaign
+}
+
+#[test]
+fn version_two_opens_whole_as_it_was_stored_and_as_it_is_written() {
+    let mut campaign = second_version_campaign();
+    let stored =
+        |ending| std::fs::read(in_repository(&format!("tests/fixtures/0.2.0/auto.{ending}")));
+    let json = [stored("json").unwrap(), serde_json::to_vec(&campaign).unwrap()];
+    let packed = [stored("postcard").unwrap(), postcard::to_stdvec(&campaign).unwrap()];
+    let from_json = json.map(|bytes| serde_json::from_slice::<Campaign>(&bytes).unwrap());
+    let from_postcard = packed.map(|bytes| postcard::from_bytes::<Campaign>(&bytes).unwrap());
+    for mut opened in from_json.into_iter().chain(from_postcard) {
+        assert_eq!(opened.len(), campaign.len());
+        assert_close(&opened.mean().unwrap(), &campaign.mean().unwrap(), TOLERANCE);
+        assert_eq!(opened.fit().unwrap().diagnostics(), campaign.fit().unwrap().diagnostics());
     }
 }
 

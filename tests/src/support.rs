@@ -2,7 +2,7 @@
 
 use faer::Mat;
 use faer::linalg::solvers::DenseSolveCore;
-use gsp_bayes::{Campaign, Options};
+use gsp_bayes::{AutoOptions, Campaign, Estimate, Options};
 use gsp_core::{Graph, Neighbourhood, Points, Reading};
 use gsp_sim::{Purpose, Stream, graphs};
 use proptest::prelude::*;
@@ -114,6 +114,29 @@ pub fn told(mut campaign: Campaign, readings: &[Reading]) -> Campaign {
 
 pub fn on_points(points: &Points, readings: &[Reading]) -> Campaign {
     told(Campaign::on_points(points, Options::default()).unwrap(), readings)
+}
+
+pub fn with_options(points: &Points, options: AutoOptions, readings: &[Reading]) -> Campaign {
+    told(Campaign::on_points(points, Options::default().with_model(options)).unwrap(), readings)
+}
+
+pub fn readings_of(campaign: &Campaign) -> Vec<Reading> {
+    campaign.readings().iter().map(|read| Reading { node: read.node, value: read.value }).collect()
+}
+
+/// The first `count` nodes, read without noise.
+pub fn first(signal: &[f64], count: usize) -> Vec<Reading> {
+    signal[..count].iter().enumerate().map(|(node, &value)| Reading { node, value }).collect()
+}
+
+/// The share of fresh noisy readings of `nodes` that fall within their intervals.
+pub fn coverage(estimate: &Estimate, signal: &[f64], nodes: Range<usize>, noise: f64) -> f64 {
+    let mut stream = stream(99);
+    let inside = |&node: &usize| {
+        let (lower, upper) = estimate.interval(node);
+        (lower..=upper).contains(&(signal[node] + noise * stream.normal()))
+    };
+    nodes.clone().filter(inside).count() as f64 / nodes.len() as f64
 }
 
 pub fn on_graph(graph: &Graph, readings: &[Reading]) -> Campaign {

@@ -1,12 +1,16 @@
 //! Algorithm 2 of the sampling paper as ask and tell, for either model.
 
-use crate::auto::{Auto, Domain};
-use crate::paper::{Consistency, Hyperparameters, Paper};
+use crate::auto::Auto;
+use crate::fit::Learned;
+use crate::logbook::Logbook;
+use crate::paper::{Consistency, Paper};
 use crate::planning::{Planner, Rules};
-use crate::tally::Tallies;
-use crate::{Error, Estimate, Model, Options, Pick, Proposal, Report, Selector, WildReading};
+use crate::stored::{Saved, Stored};
+use crate::{
+    Error, Estimate, Fit, Model, Options, Proposal, Report, Selector, Targets, WildReading,
+};
 use gsp_core::numeric::{check, statistics::root_mean_square};
-use gsp_core::{Graph, Neighbourhood, Points, Reading};
+use gsp_core::{Domain, Graph, Observation, Points, Relation};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -19,20 +23,22 @@ const MOST_PICKS: usize = 10_000_000;
 /// questions take `&mut self`. A campaign that is serialised and restored goes on as if it had not
 /// stopped. Clones share what was computed from the graph.
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(into = "Saved", try_from = "Saved")]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Campaign {
     domain: Domain,
     options: Arc<Options>,
     /// Infinite for a node that may not be picked.
     costs: Vec<f64>,
-    readings: Vec<Reading>,
-    tallies: Tallies,
-    model: Learner,
+    logbook: Logbook,
+    learner: Learner,
+    /// The last fit, and how many readings there were.
+    learned: Option<Learned>,
+    fitted: usize,
 }
 
 #[derive(Clone)]
 enum Learner {
-    Auto(Box<Auto>),
+    Auto(Auto),
     Paper(Box<Paper>),
 }
 
@@ -41,7 +47,8 @@ enum Learner {
 pub struct Replayed {
     /// The node read.
     pub node: usize,
-    /// The root mean square error of the estimate over all nodes, after that reading.
+    /// The root mean square error of the estimate after that reading, over all nodes whose value is
+    /// not a code. It is infinite while every reading has been one.
     pub rmse: f64,
 }
 
@@ -57,7 +64,8 @@ impl Campaign {
         Self::on(Domain::Points(points.clone()), options)
     }
 
-    fn on(domain: Domain, options: Options) -> Result<Self, Error> {
+    /// A campaign on either.
+    pub fn on(domain: Domain, options: Options) -> Result<Self, Error> {
         let nodes = domain.node_count();
         let mut costs = options.costs.clone().unwrap_or_else(|| vec![1.0; nodes]);
         check::length("the list of costs", costs.len(), nodes)?;
@@ -66,32 +74,37 @@ impl Campaign {
             check::node(node, nodes)?;
             costs[node] = f64::INFINITY;
         }
-        let paper =
-            |graph: &Graph, options| Paper::new(graph, options).map(Box::new).map(Learner::Paper);
-        let model = match (&options.model, &domain) {
-            (Model::Auto(auto), _) => Learner::Auto(Box::new(Auto::new(&domain, auto)?)),
-            (Model::Paper(options), Domain::Graph(graph)) => paper(graph, *options)?,
-            (Model::Paper(options), Domain::Points(points)) => {
-                paper(&Graph::from_points(points, Neighbourhood::Adaptive)?, *options)?
+        let learner = match &options.model {
+            Model::Auto(auto) => Learner::Auto(Auto::new(&domain, auto, &options.missing)?),
+            Model::Paper(paper) => {
+                Learner::Paper(Box::new(Paper::new(&domain.to_graph()?, *paper)?))
             }
         };
-        let (readings, tallies) = Default::default();
-        Ok(Self { domain, options: Arc::new(options), costs, readings, tallies, model })
+        let options = Arc::new(options);
+        Ok(Self {
+            domain,
+            options,
+            costs,
+            logbook: Logbook::default(),
+            learner,
+            learned: None,
+            fitted: 0,
+        })
     }
 
     /// The number of readings.
     pub fn len(&self) -> usize {
-        self.readings.len()
+        self.readings().len()
     }
 
     /// Whether there are no readings yet.
     pub fn is_empty(&self) -> bool {
-        self.readings.is_empty()
+        self.readings().is_empty()
     }
 
     /// The readings, in the order told.
-    pub fn readings(&self) -> &[Reading] {
-        &self.readings
+    pub fn readings(&self) -> &[Observation] {
+        &self.logbook.readings
     }
 
     /// Restarts [`Selector::Random`] from another seed, as each clone in a set of trials needs.
@@ -101,109 +114,97 @@ impl Campaign {
 
     /// Records a reading of any node, whether or not it was asked for or read before.
     pub fn tell(&mut self, node: usize, value: f64) -> Result<(), Error> {
-        check::node(node, self.costs.len())?;
-        check::value("a reading", value)?;
-        self.readings.push(Reading { node, value });
-        self.tallies.add(Reading { node, value });
+        self.observe(Observation::new(node, value))
+    }
+
+    /// As [`tell`](Self::tell), for a reading with an error of its own or one beyond a limit.
+    pub fn observe(&mut self, reading: Observation) -> Result<(), Error> {
+        check::node(reading.node, self.costs.len())?;
+        check::value("a reading", reading.value)?;
+        if let Some(sd) = reading.sd {
+            check::non_negative("a reading's sd", sd)?;
+            check::value("a reading's sd", sd)?;
+        }
+        if reading.relation != Relation::Equal && matches!(self.learner, Learner::Paper(_)) {
+            return Err(Error::LimitNeedsAuto);
+        }
+        self.logbook.add(reading, &self.options.missing);
         if !self.options.allow_repeats {
-            self.costs[node] = f64::INFINITY;
+            self.costs[reading.node] = f64::INFINITY;
         }
         Ok(())
     }
 
     /// The best node to read next.
     pub fn ask(&mut self) -> Result<usize, Error> {
-        let rules = self.rules();
-        rules.check_supply(1)?;
-        match rules.direct(self.fitted()?.planner(), &[])? {
+        let rules = self.rules_for(1)?;
+        let planner = self.planner()?;
+        match rules.direct(planner, &[])? {
             Some(node) => Ok(node),
-            None => Ok(rules.plan(self.model.planner(), 1)?.0[0]),
+            None => Ok(rules.plan(planner, 1)?.0[0]),
         }
     }
 
     /// The best `count` nodes to read next, each chosen allowing for those before it.
     pub fn ask_many(&mut self, count: usize) -> Result<Vec<usize>, Error> {
         let rules = self.rules_for(count)?;
-        Ok(rules.plan(self.fitted()?.planner(), count)?.0)
+        Ok(rules.plan(self.planner()?, count)?.0)
     }
 
     /// [`ask_many`](Self::ask_many), with the error expected now and after each pick.
     pub fn propose(&mut self, count: usize) -> Result<Proposal, Error> {
         let rules = self.rules_for(count)?;
-        let (estimate, planner) = (self.estimate()?, self.model.planner());
-        let (nodes, effects) = rules.plan(planner, count)?;
-        let before = planner.variances(&[])?;
-        let total: f64 = before.iter().sum();
-        // A shortlist's gains may be rough, so they only share out the exact gain of the batch.
-        let gain = 1.0 - planner.variances(&nodes)?.iter().sum::<f64>() / total;
-        let rough: f64 = effects.iter().map(|effect| effect.removed).sum();
-        let (expected_error, mut removed) = (estimate.expected_error(), 0.0);
-        let part_of =
-            |whole: f64, share: f64| if whole.is_finite() { whole * share } else { whole };
-        let picks = nodes.iter().zip(effects).map(|(&node, effect)| {
-            removed += effect.removed;
-            let error_share = (1.0 - (gain * removed / rough).max(0.0)).max(0.0).sqrt();
-            let sd = part_of(estimate.sd[node], (effect.variance / before[node]).min(1.0).sqrt());
-            Pick { node, sd, expected_error: part_of(expected_error, error_share), error_share }
-        });
-        Ok(Proposal { expected_error, picks: picks.collect() })
+        let sd = match self.estimate() {
+            Err(Error::NoReadings) => vec![f64::INFINITY; self.costs.len()],
+            estimate => estimate?.sd().to_vec(),
+        };
+        rules.propose(self.planner()?, count, &sd)
     }
 
-    /// The value at every node, with error bars.
+    /// The model fitted to the readings so far, which answers every further question.
+    pub fn fit(&mut self) -> Result<Fit, Error> {
+        let model = self.learned()?.clone();
+        let (readings, codes) = self.logbook.sift(&self.options.missing);
+        Ok(Fit { model, domain: self.domain.clone(), readings: readings.into(), codes })
+    }
+
+    /// The value at every node, with error bars. It takes a reading, past records or fixed
+    /// hyperparameters.
     pub fn estimate(&mut self) -> Result<Estimate, Error> {
-        let nodes = self.costs.len();
-        match (self.unscaled_value()?, &self.model) {
-            (Some(value), _) => Ok(Estimate::without_scale(value, nodes)),
-            (None, Learner::Auto(auto)) => auto.estimate(),
-            (None, Learner::Paper(paper)) => Ok(paper.estimate()),
-        }
+        self.fit()?.estimate(Targets::All)
     }
 
-    /// The estimate's mean alone, which costs much less than its error bars.
+    /// [`Fit::mean`] at every node.
     pub fn mean(&mut self) -> Result<Vec<f64>, Error> {
-        let nodes = self.costs.len();
-        match (self.unscaled_value()?, &self.model) {
-            (Some(value), _) => Ok(vec![value; nodes]),
-            (None, Learner::Auto(auto)) => auto.mean(),
-            (None, Learner::Paper(paper)) => Ok(paper.posterior().mean()),
-        }
+        self.fit()?.mean(Targets::All)
     }
 
-    /// Whether the readings, past records or fixed hyperparameters tell the size of the errors.
+    /// [`Fit::has_scale`]
     pub fn has_scale(&mut self) -> Result<bool, Error> {
-        Ok(self.unscaled_value()?.is_none())
+        Ok(self.fit()?.has_scale())
     }
 
-    /// What the model has learned.
+    /// [`Fit::report`]
     pub fn report(&mut self) -> Result<Report, Error> {
-        let has_scale = self.has_scale()?;
-        match self.fitted()? {
-            Learner::Auto(auto) => auto.report(has_scale).map(Report::Auto),
-            Learner::Paper(paper) => Ok(Report::Paper(paper.report())),
-        }
+        self.fit()?.report()
     }
 
-    /// Whole signals drawn from the posterior.
+    /// [`Fit::samples`] at every node.
     pub fn samples(&mut self, count: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
-        check::memory(count as f64 * self.costs.len() as f64, || format!("{count} samples"))?;
-        match (self.has_scale()?, &self.model) {
-            (false, _) => Err(Error::NoScale),
-            (true, Learner::Auto(auto)) => auto.samples(count, seed),
-            (true, Learner::Paper(paper)) => Ok(paper.posterior().samples(count, seed)),
-        }
+        self.fit()?.samples(Targets::All, count, seed)
+    }
+
+    /// [`Fit::wild_readings`]
+    pub fn wild_readings(&mut self) -> Result<&[WildReading], Error> {
+        Ok(self.learned()?.wild_readings())
     }
 
     /// The quantities in the paper's consistency theorem. Needs [`Model::Paper`].
     pub fn consistency(&mut self) -> Result<Consistency, Error> {
-        match self.fitted()? {
-            Learner::Auto(_) => Err(Error::WrongModel("paper")),
-            Learner::Paper(paper) => Ok(Consistency::of(paper.posterior())),
+        match self.learned()? {
+            Learned::Auto(_) => Err(Error::WrongModel("paper")),
+            Learned::Paper(paper) => Ok(Consistency::of(&paper.posterior)),
         }
-    }
-
-    /// The readings that the default model has weighed down.
-    pub fn wild_readings(&mut self) -> Result<&[WildReading], Error> {
-        Ok(if let Learner::Auto(auto) = self.fitted()? { &auto.wild } else { &[] })
     }
 
     /// Takes `budget` more readings of a known signal, one for each step of the iterator. The picks
@@ -215,95 +216,95 @@ impl Campaign {
     ) -> Result<impl Iterator<Item = Result<Replayed, Error>> + Send, Error> {
         check::signal("the signal", signal, self.costs.len())?;
         self.rules_for(budget)?;
+        let codes = self.options.missing.among(signal.iter().copied());
         Ok((0..budget).map(move |_| {
             let node = self.ask()?;
             self.tell(node, signal[node])?;
-            let rmse = root_mean_square(
-                self.mean()?.iter().zip(signal).map(|(found, truth)| found - truth),
-            );
+            let rmse = match self.mean() {
+                Err(Error::NoReadings) => f64::INFINITY,
+                mean => {
+                    let known =
+                        mean?.into_iter().zip(signal).filter(|(_, truth)| !codes.contains(**truth));
+                    root_mean_square(known.map(|(found, truth)| found - truth))
+                }
+            };
             Ok(Replayed { node, rmse })
         }))
     }
 
-    fn unscaled_value(&mut self) -> Result<Option<f64>, Error> {
-        self.fitted()?;
-        Ok(match (&self.model, &self.options.model) {
-            (Learner::Auto(auto), _) => auto.unscaled_value(),
-            (_, Model::Paper(paper)) if paper.fixed.is_some() => None,
-            _ => self.tallies.common_value(),
-        })
-    }
-
-    fn rules(&self) -> Rules {
-        let own = match self.model {
+    fn rules_for(&self, count: usize) -> Result<Rules, Error> {
+        let own = match self.learner {
             Learner::Auto(_) => Selector::TotalVariance,
             Learner::Paper(_) => Selector::Uncertainty,
         };
         let Options { selector, allow_repeats, seed, .. } = *self.options;
-        Rules {
+        let rules = Rules {
             selector: selector.unwrap_or(own),
             costs: self.costs.clone(),
             allow_repeats,
             seed,
             readings: self.len(),
-        }
-    }
-
-    fn rules_for(&self, count: usize) -> Result<Rules, Error> {
-        let rules = self.rules();
+        };
         rules.check_supply(count)?;
         check::count("the number of picks", count, 1, MOST_PICKS)?;
         Ok(rules)
     }
 
-    fn fitted(&mut self) -> Result<&mut Learner, Error> {
-        match &mut self.model {
-            Learner::Auto(auto) => auto.fit(&self.readings)?,
-            Learner::Paper(paper) => paper.fit(&self.tallies, self.readings.len())?,
+    fn planner(&mut self) -> Result<&dyn Planner, Error> {
+        Ok(match self.learned()? {
+            Learned::Auto(auto) => &**auto,
+            Learned::Paper(paper) => &**paper,
+        })
+    }
+
+    fn learned(&mut self) -> Result<&Learned, Error> {
+        // A stale fit goes first, so that the next can grow its factors in place.
+        let is_current = self.fitted == self.len();
+        if let Some(current) = self.learned.take().filter(|_| is_current) {
+            return Ok(self.learned.insert(current));
         }
-        Ok(&mut self.model)
+        let (readings, codes) = self.logbook.sift(&self.options.missing);
+        let learned = match &mut self.learner {
+            Learner::Auto(auto) => Learned::Auto(Arc::new(auto.fit(&readings)?)),
+            Learner::Paper(paper) => Learned::Paper(Arc::new(paper.fit(&readings, &codes)?)),
+        };
+        self.fitted = self.len();
+        Ok(self.learned.insert(learned))
     }
 }
 
-impl Learner {
-    fn planner(&mut self) -> &mut dyn Planner {
-        match self {
-            Self::Auto(auto) => &mut **auto,
-            Self::Paper(paper) => &mut **paper,
-        }
+impl std::fmt::Debug for Campaign {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Campaign");
+        fields.field("nodes", &self.costs.len()).field("readings", &self.len());
+        fields.finish_non_exhaustive()
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    domain: Domain,
-    options: Arc<Options>,
-    readings: Vec<Reading>,
-    /// EM's starting point for the first so many readings, the only memory that either model has.
-    warm_start: (usize, Option<Hyperparameters>),
-}
-
-impl From<Campaign> for Saved {
-    fn from(Campaign { domain, options, readings, model, .. }: Campaign) -> Self {
-        let warm_start =
-            if let Learner::Paper(paper) = model { paper.last_start() } else { (0, None) };
-        Self { domain, options, readings, warm_start }
+impl From<Campaign> for Stored {
+    fn from(Campaign { domain, options, logbook, learner, fitted, .. }: Campaign) -> Self {
+        let warm_start = match learner {
+            Learner::Auto(_) => (0, None),
+            Learner::Paper(paper) => (fitted, paper.last_start),
+        };
+        Saved { domain, options, readings: logbook.readings, warm_start }.into()
     }
 }
 
-impl TryFrom<Saved> for Campaign {
+impl TryFrom<Stored> for Campaign {
     type Error = Error;
 
-    fn try_from(saved: Saved) -> Result<Self, Error> {
-        let mut campaign = Self::on(saved.domain, Arc::unwrap_or_clone(saved.options))?;
-        let (fitted, start) = saved.warm_start;
-        check::count("the number of readings fitted", fitted, 0, saved.readings.len())?;
-        let (earlier, later) = saved.readings.split_at(fitted);
-        earlier.iter().try_for_each(|reading| campaign.tell(reading.node, reading.value))?;
-        if let Learner::Paper(paper) = &mut campaign.model {
-            paper.fit_from(&campaign.tallies, fitted, start)?;
+    fn try_from(stored: Stored) -> Result<Self, Error> {
+        let Saved { domain, options, readings, warm_start: (fitted, start) } = stored.into();
+        let mut campaign = Self::on(domain, Arc::unwrap_or_clone(options))?;
+        check::count("the number of readings fitted", fitted, 0, readings.len())?;
+        let (earlier, later) = readings.split_at(fitted);
+        earlier.iter().try_for_each(|&reading| campaign.observe(reading))?;
+        if let Learner::Paper(paper) = &mut campaign.learner {
+            paper.next_start = start;
+            campaign.learned()?;
         }
-        later.iter().try_for_each(|reading| campaign.tell(reading.node, reading.value))?;
+        later.iter().try_for_each(|&reading| campaign.observe(reading))?;
         Ok(campaign)
     }
 }

@@ -1,6 +1,7 @@
 //! Where to measure next on a network, and the value everywhere with error bars.
 //!
 //! A [`Campaign`] asks for a node, is told the reading, and gives an [`Estimate`] at any time.
+//! Its [`Fit`] answers further questions, at the nodes or at new positions.
 //!
 //! ```
 //! use gsp_bayes::{Campaign, Graph, Options};
@@ -25,17 +26,32 @@
 
 mod auto;
 mod campaign;
+mod diagnostic;
 mod error;
 mod estimate;
+mod fit;
+mod logbook;
+mod marginal;
 mod options;
 pub mod paper;
 mod planning;
+mod report;
+mod stored;
+mod student;
 mod tally;
+mod wild;
 
-pub use auto::{AutoReport, History, WildReading};
+pub use auto::{AutoReport, TransformReport};
 pub use campaign::{Campaign, Replayed};
+pub use diagnostic::{Diagnostic, Source};
 pub use error::Error;
-pub use estimate::{Estimate, Report};
-pub use gsp_core::{Graph, Neighbourhood, Points, Reading};
-pub use options::{AutoOptions, Covariate, Model, Options, Selector};
+pub use estimate::Estimate;
+pub use fit::{Average, Fit, Targets};
+pub use gsp_core::{
+    Attribute, Bounds, Domain, Graph, Missing, Neighbourhood, Observation, Points, Reading,
+    Relation,
+};
+pub use options::{AutoOptions, Covariate, History, Model, Options, Selector};
 pub use planning::{Pick, Proposal};
+pub use report::Report;
+pub use wild::{Standing, WildReading};

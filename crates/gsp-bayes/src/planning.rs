@@ -3,7 +3,7 @@
 use crate::{Error, Selector};
 use gsp_core::numeric::random::stream;
 use gsp_core::numeric::selection::{Effect, Pool};
-use gsp_core::numeric::statistics::first_best;
+use gsp_core::numeric::statistics::{first_best, root_mean_square};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -32,11 +32,11 @@ pub struct Pick {
 /// A posterior, seen as a covariance in any unit. `pending` are picks not yet read: their values
 /// are unknown, but variances do not depend on values.
 pub(crate) trait Planner {
-    fn variances(&mut self, pending: &[usize]) -> Result<Vec<f64>, Error>;
+    fn variances(&self, pending: &[usize]) -> Result<Vec<f64>, Error>;
 
     /// Candidates for the next `wanted` picks, or just the node `only`.
     fn shortlist(
-        &mut self,
+        &self,
         pending: &[usize],
         costs: &[f64],
         wanted: usize,
@@ -46,6 +46,8 @@ pub(crate) trait Planner {
 
 pub(crate) struct Shortlist {
     pub nodes: Vec<usize>,
+    /// The variance that each has beyond the pool's, and shares with no other.
+    pub own: Vec<f64>,
     pub pool: Pool,
     /// How many picks it is good for.
     pub picks: usize,
@@ -70,11 +72,7 @@ impl Rules {
     }
 
     /// The next node, for the rules that need no covariances to find it.
-    pub fn direct(
-        &self,
-        planner: &mut dyn Planner,
-        pending: &[usize],
-    ) -> Result<Option<usize>, Error> {
+    pub fn direct(&self, planner: &dyn Planner, pending: &[usize]) -> Result<Option<usize>, Error> {
         Ok(match self.selector {
             Selector::TotalVariance => None,
             Selector::Random => Some(self.draw(pending.len())),
@@ -100,16 +98,45 @@ impl Rules {
         open[stream(self.seed, (self.readings + pending) as u64).random_range(0..open.len())]
     }
 
+    /// A plan with the errors that it is expected to leave, given each node's `sd` now.
+    pub fn propose(
+        self,
+        planner: &dyn Planner,
+        count: usize,
+        sd: &[f64],
+    ) -> Result<Proposal, Error> {
+        let (nodes, effects) = self.plan(planner, count)?;
+        let before = planner.variances(&[])?;
+        let after = planner.variances(&nodes)?;
+        // A shortlist's gains may be rough, so they only share out the exact gain of the batch.
+        let gain = 1.0 - after.iter().sum::<f64>() / before.iter().sum::<f64>();
+        let rough: f64 = effects.iter().map(|effect| effect.removed).sum();
+        let expected_error = root_mean_square(sd.iter().copied());
+        let part_of =
+            |whole: f64, share: f64| if whole.is_finite() { whole * share } else { whole };
+
+        let mut removed = 0.0;
+        let mut picks = Vec::with_capacity(count);
+        for (node, effect) in nodes.into_iter().zip(effects) {
+            removed += effect.removed;
+            let error_share = (1.0 - (gain * removed / rough).max(0.0)).max(0.0).sqrt();
+            let sd = part_of(sd[node], (effect.variance / before[node]).min(1.0).sqrt());
+            let expected_error = part_of(expected_error, error_share);
+            picks.push(Pick { node, sd, expected_error, error_share });
+        }
+        Ok(Proposal { expected_error, picks })
+    }
+
     pub fn plan(
         mut self,
-        planner: &mut dyn Planner,
+        planner: &dyn Planner,
         count: usize,
     ) -> Result<(Vec<usize>, Vec<Effect>), Error> {
         self.check_supply(count)?;
         let (mut picks, mut effects) = (Vec::new(), Vec::new());
         while picks.len() < count {
             let only = self.direct(planner, &picks)?;
-            let Shortlist { nodes, mut pool, picks: good_for } =
+            let Shortlist { nodes, mut own, mut pool, picks: good_for } =
                 planner.shortlist(&picks, &self.costs, count - picks.len(), only)?;
             let (before, goal) = (picks.len(), count.min(picks.len().saturating_add(good_for)));
             while picks.len() < goal {
@@ -120,10 +147,12 @@ impl Rules {
                 };
                 let Some(index) = chosen else { break };
                 picks.push(nodes[index]);
-                effects.push(pool.effect(index));
+                let effect = pool.effect(index);
+                effects.push(Effect { variance: effect.variance + own[index], ..effect });
+                own[index] = 0.0;
                 if !self.allow_repeats {
-                    (self.costs[nodes[index]], pool.candidates[index].cost) =
-                        (f64::INFINITY, f64::INFINITY);
+                    self.costs[nodes[index]] = f64::INFINITY;
+                    pool.candidates[index].cost = f64::INFINITY;
                 }
                 if picks.len() < goal {
                     pool.read(index);

@@ -1,10 +1,11 @@
 //! The flag that says what stands for "no reading".
 
-use crate::console;
-use gsp_core::{Codes, Missing};
+use gsp_core::Missing;
 
 /// The value of the flag that turns the recognition of codes off.
 const NONE: &str = "none";
+/// What follows a note on codes.
+pub const CODES_ADVICE: &str = "; --missing none takes every number as read";
 
 #[derive(clap::Args, Default)]
 pub struct MissingFlags {
@@ -25,15 +26,6 @@ impl MissingFlags {
     /// The declared words and numbers, for the readers of files.
     pub fn words(&self) -> Vec<&str> {
         self.missing.iter().map(String::as_str).filter(|word| !is_none(word)).collect()
-    }
-}
-
-/// Names the codes that were found in `place`, if there are any.
-pub fn note_codes(place: &str, codes: &Codes) {
-    if !codes.is_empty() {
-        console::note(format!(
-            "in {place}, {codes} stood for no reading; --missing none takes every number as read"
-        ));
     }
 }
 

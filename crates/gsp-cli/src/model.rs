@@ -1,12 +1,14 @@
 //! The flags of `next`, `estimate` and `backtest`, and the campaign that they describe.
 
 use crate::console::{self, note};
-use crate::network::Loaded;
-use anyhow::{Context, Result, anyhow, ensure};
-use gsp_bayes::paper::{Boundary, Hyperparameters, PaperOptions};
-use gsp_bayes::{AutoOptions, Campaign, Covariate, History, Model, Options, Report, Selector};
-use gsp_core::numeric::brief;
-use gsp_io::{Output, Stream};
+use crate::missing::{CODES_ADVICE, MissingFlags};
+use crate::network::{Common, Loaded};
+use anyhow::{Result, anyhow, bail, ensure};
+use gsp_bayes::paper::{Hyperparameters, PaperOptions};
+use gsp_bayes::{
+    AutoOptions, Bounds, Campaign, Covariate, Diagnostic, Fit, History, Model, Options, Selector,
+};
+use gsp_io::{Columns, Output, Readings, Stream};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -25,10 +27,13 @@ pub struct ModelFlags {
     model: ModelName,
     /// With auto: past records, as a time column and a column for each node
     #[arg(long, value_name = "STREAM")]
-    pub history: Option<PathBuf>,
-    /// With auto: a column of the nodes that may explain the signal; can be repeated
+    history: Option<PathBuf>,
+    /// With auto: a column of the nodes, of numbers or of text, that may explain the signal; can be repeated
     #[arg(long, value_name = "COLUMN", requires = "nodes")]
     covariate: Vec<String>,
+    /// With auto: the range of the quantity; either end may be empty. none lifts the floor at zero that skewed readings get
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = bounds)]
+    bounds: Option<Bounds>,
     /// With paper: the order n of the prior [default: 0.5]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     order: Option<f64>,
@@ -43,7 +48,21 @@ pub struct ModelFlags {
     beta: Option<f64>,
     /// Write what was learned, as JSON
     #[arg(long, value_name = "FILE")]
-    pub report: Option<PathBuf>,
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    pub missing: MissingFlags,
+}
+
+fn bounds(text: &str) -> Result<Bounds> {
+    if text.eq_ignore_ascii_case("none") {
+        return Ok(Bounds::NONE);
+    }
+    let end =
+        |end: &str| Some(end.trim()).filter(|end| !end.is_empty()).map(str::parse).transpose();
+    match text.split_once(',').map(|(low, high)| (end(low), end(high))) {
+        Some((Ok(low), Ok(high))) => Ok(Bounds::new(low, high)?),
+        _ => bail!("give two numbers and a comma, such as 0,100; either may be empty"),
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -61,7 +80,7 @@ enum SelectorName {
 pub struct PickFlags {
     /// Nodes never to pick: a table with an id column, or one id on each line
     #[arg(long, value_name = "FILE")]
-    pub exclude: Option<PathBuf>,
+    exclude: Option<PathBuf>,
     /// A column of the nodes with the price of reading each
     #[arg(long, value_name = "COLUMN", requires = "nodes")]
     cost: Option<String>,
@@ -74,39 +93,43 @@ pub struct PickFlags {
 }
 
 impl ModelFlags {
-    /// The columns of the nodes that [`Self::campaign`] needs.
-    pub fn columns<'a>(&'a self, picking: &'a PickFlags) -> Vec<&'a str> {
-        self.covariate.iter().chain(&picking.cost).map(String::as_str).collect()
+    /// The network, with the columns that these flags name. `input` is the command's own file.
+    pub fn load<'a>(
+        &self,
+        common: &'a Common,
+        picking: &PickFlags,
+        input: &Option<PathBuf>,
+    ) -> Result<Loaded<'a>> {
+        let columns = Columns {
+            numbers: &Vec::from_iter(picking.cost.as_deref()),
+            attributes: &Vec::from_iter(self.covariate.iter().map(String::as_str)),
+            missing: &self.missing.words(),
+        };
+        common.load(columns, &[input, &self.history, &picking.exclude], &[&self.report])
     }
 
     pub fn campaign(&self, loaded: &Loaded, picking: &PickFlags, seed: u64) -> Result<Campaign> {
-        let costs = picking.cost.as_ref().and(loaded.network.columns().last());
-        if let Some((node, cost)) =
-            costs.into_iter().flatten().enumerate().find(|(_, cost)| **cost <= 0.0)
-        {
-            return Err(anyhow!(
+        let mut options = Options::default()
+            .with_model(self.model(loaded)?)
+            .with_missing(self.missing.missing())
+            .with_repeats(picking.allow_repeats)
+            .with_excluded(loaded.listed_in(&picking.exclude)?)
+            .with_seed(seed);
+        options.selector = picking.selector.map(|name| match name {
+            SelectorName::Variance => Selector::TotalVariance,
+            SelectorName::Uncertainty => Selector::Uncertainty,
+            SelectorName::Random => Selector::Random,
+        });
+        options.costs = loaded.network.columns().first().cloned();
+        for (node, cost) in options.costs.iter().flatten().enumerate() {
+            ensure!(
+                *cost > 0.0,
                 "the cost of {} is {cost}; costs must be positive",
-                loaded.names().name(node)
-            ));
+                loaded.id(node)
+            );
         }
-        let options = Options {
-            model: self.model(loaded)?,
-            selector: picking.selector.map(|name| match name {
-                SelectorName::Variance => Selector::TotalVariance,
-                SelectorName::Uncertainty => Selector::Uncertainty,
-                SelectorName::Random => Selector::Random,
-            }),
-            allow_repeats: picking.allow_repeats,
-            excluded: loaded.listed_in(&picking.exclude)?,
-            costs: costs.cloned(),
-            seed,
-        };
         let _line = console::progress("building the prior", None);
-        let campaign = match loaded.bare_points() {
-            Some(points) => Campaign::on_points(points, options),
-            None => Campaign::new(loaded.graph()?, options),
-        };
-        campaign.map_err(|error| match error {
+        Campaign::on(loaded.domain.clone(), options).map_err(|error| match error {
             gsp_bayes::Error::EmptyHistory => anyhow!("--history: {error}"),
             gsp_bayes::Error::Core(gsp_core::Error::TooLarge { .. })
                 if self.model == ModelName::Paper =>
@@ -118,130 +141,109 @@ impl ModelFlags {
     }
 
     fn model(&self, loaded: &Loaded) -> Result<Model> {
-        if self.model == ModelName::Paper {
-            ensure!(
-                self.history.is_none() && self.covariate.is_empty(),
-                "--history and --covariate do not apply to --model paper; leave it out to use them"
-            );
-            let fixed = self
-                .alpha
-                .zip(self.gamma)
-                .zip(self.beta)
-                .map(|((alpha, gamma), beta)| Hyperparameters::new(alpha, gamma, beta));
-            return Ok(Model::Paper(PaperOptions {
-                fixed: fixed.transpose()?,
-                ..PaperOptions::new(self.order.unwrap_or(0.5))
-            }));
-        }
+        Ok(match self.model {
+            ModelName::Auto => self.auto_options(loaded)?.into(),
+            ModelName::Paper => self.paper_options()?.into(),
+        })
+    }
+
+    fn paper_options(&self) -> Result<PaperOptions> {
+        ensure!(
+            self.history.is_none() && self.covariate.is_empty() && self.bounds.is_none(),
+            "--history, --covariate and --bounds do not apply to --model paper; leave it out to use them"
+        );
+        let options = self.order.map(PaperOptions::new).unwrap_or_default();
+        Ok(match (self.alpha, self.gamma, self.beta) {
+            (Some(alpha), Some(gamma), Some(beta)) => {
+                options.with_fixed(Hyperparameters::new(alpha, gamma, beta)?)
+            }
+            _ => options,
+        })
+    }
+
+    fn auto_options(&self, loaded: &Loaded) -> Result<AutoOptions> {
         ensure!(
             self.order.is_none() && self.alpha.is_none(),
             "--order, --alpha, --gamma and --beta apply only with --model paper; auto learns them"
         );
-        let frames = |path: &Path| {
-            Stream::open(path, loaded.names())?
-                .map(|frame| Ok(frame?.readings))
-                .collect::<Result<_>>()
-        };
-        let covariate = |(name, values): (&String, &Vec<f64>)| Covariate {
-            name: name.clone(),
-            values: values.clone(),
-        };
-        Ok(Model::Auto(AutoOptions {
-            history: self
-                .history
-                .as_deref()
-                .map(frames)
-                .transpose()?
-                .map(|frames| History { frames }),
-            covariates: self
-                .covariate
-                .iter()
-                .zip(loaded.network.columns())
-                .map(covariate)
-                .collect(),
-        }))
+        let mut options = AutoOptions::default();
+        options.bounds = self.bounds;
+        if let Some(path) = &self.history {
+            let stream = Stream::open(path, loaded.names())?.with_missing(&self.missing.words());
+            let frames = stream.map(|frame| Ok(frame?.readings)).collect::<Result<_>>()?;
+            options = options.with_history(History::new(frames));
+        }
+        for (name, values) in self.covariate.iter().zip(loaded.network.attributes()) {
+            options = options.with_covariate(Covariate::new(name, values.clone()));
+        }
+        Ok(options)
     }
 
-    /// Tells the user what they should know about the fit, and writes the report if asked.
-    pub fn account_for(&self, campaign: &mut Campaign, loaded: &Loaded) -> Result<()> {
-        let names = loaded.names();
-        if !campaign.has_scale()? {
-            let why = if campaign.is_empty() {
-                "there are no readings"
-            } else {
-                "no two sound readings differ"
-            };
-            note(format!("{why}, so nothing tells the scale and the error bars are infinite"));
+    /// Tells the campaign the readings in a file, if one is named.
+    pub fn tell(
+        &self,
+        campaign: &mut Campaign,
+        loaded: &Loaded,
+        path: Option<&Path>,
+    ) -> Result<()> {
+        let Some(path) = path else { return Ok(()) };
+        let readings = Readings::read(path, loaded.names(), &self.missing.words())?;
+        if readings.missing > 0 {
+            note(format!("{}: {} missing values are skipped", path.display(), readings.missing));
         }
-        if loaded.bare_points().is_none() && !campaign.is_empty() {
-            loaded.note_unread_components(&nodes_read(campaign))?;
+        for text in &readings.notes {
+            note(format!("{}: {text}", path.display()));
         }
-        for wild in campaign.wild_readings()? {
-            let (id, value, expected, weight) =
-                (names.name(wild.node), wild.value, brief(wild.expected), wild.weight);
-            note(format!(
-                "the reading {value} at {id} looks wild (about {expected} was expected) and has weight {weight:.2}; read it again to confirm it"
-            ));
-        }
-        if self.report.is_none() && self.model == ModelName::Auto {
-            return Ok(());
-        }
-        let report = campaign.report()?;
-        if let Report::Paper(paper) = &report {
-            match paper.boundary {
-                Some(Boundary::NoNoise) => {
-                    note("EM finds no noise, so the intervals at the nodes read are very narrow")
-                }
-                Some(Boundary::NoSignal) => {
-                    note("EM finds only noise about zero; more readings or --model auto may help")
-                }
-                Some(Boundary::NoSmoothness) => {
-                    note("EM finds no likeness between neighbours (gamma is 0)")
-                }
-                None if !paper.converged => note(format!(
-                    "EM stopped after {} iterations without converging",
-                    paper.iterations
-                )),
-                _ => {}
-            }
-        }
+        Ok(readings.observations.into_iter().try_for_each(|reading| campaign.observe(reading))?)
+    }
+
+    /// Writes the report, if one was asked for.
+    pub fn write_report(&self, fit: &Fit, loaded: &Loaded) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
-        let mut json = serde_json::to_value(&report)?;
-        for wild in json
-            .get_mut("wild_readings")
-            .and_then(|list| list.as_array_mut())
-            .into_iter()
-            .flatten()
-            .filter_map(|wild| wild.as_object_mut())
-        {
-            let node = wild
-                .remove("node")
-                .and_then(|node| node.as_u64())
-                .context("a wild reading has no node")?;
-            wild.insert("id".into(), names.name(node as usize).into());
-        }
-        Ok(Output::replacing(path)?.finish(format!("{json:#}\n").as_bytes())?)
+        let json = fit.report()?.to_json(|node| loaded.id(node)) + "\n";
+        Ok(Output::replacing(path)?.finish(json.as_bytes())?)
     }
 }
 
-/// Tells the campaign the readings in a file.
-pub fn tell(campaign: &mut Campaign, loaded: &Loaded, path: &Path) -> Result<()> {
-    let (readings, missing) = gsp_io::read_readings(path, loaded.names())?;
-    if missing > 0 {
-        note(format!("{}: {missing} missing values are skipped", path.display()));
+/// Fits the model, and tells the user what they should know about the fit.
+pub fn fit(campaign: &mut Campaign, loaded: &Loaded) -> Result<Fit> {
+    let fit = console::during("fitting", || campaign.fit())?;
+    for diagnostic in fit.diagnostics() {
+        let advice = match diagnostic {
+            Diagnostic::Codes(..) => CODES_ADVICE,
+            Diagnostic::Floor => "; --bounds none lifts that floor",
+            _ => "",
+        };
+        note(diagnostic.describe(|node| loaded.id(node)) + advice);
     }
-    Ok(readings.iter().try_for_each(|reading| campaign.tell(reading.node, reading.value))?)
+    Ok(fit)
 }
 
-pub fn nodes_read(campaign: &Campaign) -> Vec<usize> {
-    campaign.readings().iter().map(|reading| reading.node).collect()
+/// A map of `values`, marked with the nodes read, any `picks`, and the readings in doubt.
+pub fn map(
+    loaded: &Loaded,
+    fit: &Fit,
+    [title, label]: [&str; 2],
+    values: &[f64],
+    picks: &[usize],
+) -> Result<gsp_plot::Panel> {
+    let read: Vec<usize> = fit.readings().iter().map(|reading| reading.node).collect();
+    let in_doubt = fit.wild_readings().iter().filter(|wild| wild.standing.doubt().is_some());
+    let map = loaded.map(title)?.with_values(label, values)?.with_marks("read", &read)?;
+    let map = map.with_marks("proposed", picks)?;
+    Ok(map.with_marks("in doubt", &Vec::from_iter(in_doubt.map(|wild| wild.node)))?.into())
 }
 
-/// Says how to lift the limit on picks.
+/// Says which flag would help.
 pub fn with_advice(error: gsp_bayes::Error) -> anyhow::Error {
     match error {
         gsp_bayes::Error::TooFewNodes { .. } => {
             anyhow!("{error}; ask for fewer, exclude fewer, or add --allow-repeats")
+        }
+        gsp_bayes::Error::NoReadings => {
+            anyhow!(
+                "{error}; `gsp next` says where to take the first, and --history gives past ones"
+            )
         }
         error => error.into(),
     }

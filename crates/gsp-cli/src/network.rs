@@ -1,9 +1,9 @@
 //! The flags that every command shares, and the network that they describe.
 
 use crate::console;
-use anyhow::{Result, bail, ensure};
-use gsp_core::{Graph, Neighbourhood, Points};
-use gsp_io::{Names, Network, Output};
+use anyhow::{Context, Result, bail, ensure};
+use gsp_core::{Domain, Graph, Neighbourhood, Points};
+use gsp_io::{Columns, Names, Network, Output};
 use gsp_plot::{Figure, NodeMap, Panel};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -37,8 +37,7 @@ pub struct Common {
 pub struct Loaded<'a> {
     common: &'a Common,
     pub network: Network,
-    /// How the user asked for the graph to be built, if at all.
-    neighbourhood: Option<Neighbourhood>,
+    pub domain: Domain,
     built: OnceCell<Graph>,
     laid_out: OnceCell<Points>,
 }
@@ -48,7 +47,7 @@ impl Common {
     /// `outputs` can be written and would overwrite none of its `inputs`.
     pub fn load(
         &self,
-        columns: &[&str],
+        columns: Columns,
         inputs: &[&Option<PathBuf>],
         outputs: &[&Option<PathBuf>],
     ) -> Result<Loaded<'_>> {
@@ -98,13 +97,15 @@ impl Common {
             _ => None,
         };
         let network = console::during("reading the network", || {
-            Network::read(self.nodes.as_deref(), self.edges.as_deref(), columns)
+            Network::read_with(self.nodes.as_deref(), self.edges.as_deref(), columns)
         })?;
         network.notes().iter().for_each(console::note);
+        let domain = Domain::choose(network.graph(), network.points(), neighbourhood)?
+            .context("the nodes have no positions; give --edges too")?;
         Ok(Loaded {
             common: self,
             network,
-            neighbourhood,
+            domain,
             built: OnceCell::new(),
             laid_out: OnceCell::new(),
         })
@@ -116,22 +117,22 @@ impl Loaded<'_> {
         self.network.names()
     }
 
+    /// A node's id.
+    pub fn id(&self, node: usize) -> String {
+        self.names().name(node).into()
+    }
+
     /// The positions, if the user gave nothing else to build on.
     pub fn bare_points(&self) -> Option<&Points> {
-        self.network
-            .points()
-            .filter(|_| self.network.graph().is_none() && self.neighbourhood.is_none())
+        if let Domain::Points(points) = &self.domain { Some(points) } else { None }
     }
 
     pub fn graph(&self) -> Result<&Graph> {
-        match (self.network.graph().or(self.built.get()), self.network.points()) {
-            (Some(graph), _) => Ok(graph),
-            (None, Some(points)) => {
-                let graph = Graph::from_points(points, self.neighbourhood.unwrap_or_default())?;
-                Ok(self.built.get_or_init(|| graph))
-            }
-            (None, None) => bail!("the nodes have no positions; give --edges too"),
+        if let Some(graph) = self.built.get() {
+            return Ok(graph);
         }
+        let graph = self.domain.to_graph()?;
+        Ok(self.built.get_or_init(|| graph))
     }
 
     /// The nodes in a file, if one is named.
@@ -161,32 +162,6 @@ impl Loaded<'_> {
         if let Some(path) = &self.common.plot {
             let svg = Figure::new(console::during("drawing", panels)?).to_svg();
             Output::replacing(path)?.finish(svg.as_bytes())?;
-        }
-        Ok(())
-    }
-
-    /// Names the components in which none of the nodes `read` lies.
-    pub fn note_unread_components(&self, read: &[usize]) -> Result<()> {
-        const SHOWN: usize = 10;
-        let components = self.graph()?.components();
-        let mut unread = components.members();
-        read.iter().for_each(|&node| unread[components.labels()[node]].clear());
-        unread.retain(|nodes| !nodes.is_empty());
-        unread.sort_by_key(|nodes| std::cmp::Reverse(nodes.len()));
-        let describe = |nodes: &Vec<usize>| match (self.names().name(nodes[0]), nodes.len() - 1) {
-            (id, 0) => id.to_string(),
-            (id, others) => format!("{id} with {others} more"),
-        };
-        if !unread.is_empty() {
-            let (list, more) = (
-                unread.iter().take(SHOWN).map(describe).collect::<Vec<_>>().join("; "),
-                if unread.len() > SHOWN { "; …" } else { "" },
-            );
-            console::note(format!(
-                "no reading in {} of the {} components, so their intervals are wide: {list}{more}",
-                unread.len(),
-                components.count()
-            ));
         }
         Ok(())
     }

@@ -46,6 +46,6 @@ pub enum Error {
         limit: f64,
     },
     /// Rounding defeated a computation.
-    #[error("{0} failed in double precision; the edge weights may span too many powers of ten")]
+    #[error("{0} failed in double precision; the inputs may span too many powers of ten")]
     Numerical(&'static str),
 }

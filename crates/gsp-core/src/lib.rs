@@ -17,6 +17,8 @@
 //! Nodes are numbered from zero. A signal is a slice with one value for each node.
 
 mod attribute;
+mod bounds;
+mod domain;
 mod error;
 mod graph;
 mod missing;
@@ -28,17 +30,23 @@ mod solver;
 mod space;
 mod sparse;
 mod spectral;
+mod transform;
+mod unread;
 
 pub use attribute::Attribute;
+pub use bounds::Bounds;
+pub use domain::Domain;
 pub use error::Error;
 pub use graph::{Components, Graph, Laplacian};
 pub use missing::{Codes, Missing};
-pub use noise::{Noise, is_fault_code, welsch_weight};
+pub use noise::{Noise, welsch_weight};
 pub use observation::{Observation, Relation};
 pub use solver::{Analysis, Solver};
 pub use space::{Geometry, Neighbourhood, Points};
 pub use sparse::SparseMatrix;
 pub use spectral::{Band, Chebyshev, Spectrum, butterworth};
+pub use transform::{Tail, Transform};
+pub use unread::Unread;
 
 /// One measurement: a node and the value read there.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

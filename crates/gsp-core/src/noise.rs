@@ -11,17 +11,6 @@ pub fn welsch_weight(residual: f64, scale: f64) -> f64 {
     simd::exp_negative(-0.5 * relative * relative)
 }
 
-/// Whether a value is one that loggers write for "no reading", and is nowhere near the `expected`
-/// one. Statistics cannot tell such a code from the truth when it is one of two readings, or when a
-/// sensor keeps sending it.
-pub fn is_fault_code(value: f64, expected: f64) -> bool {
-    const CODES: [f64; 9] =
-        [-999.0, -999.9, -9999.0, -9999.9, -99_999.0, -32_768.0, 9999.0, 9999.9, 99_999.0];
-    (value - expected).abs() > 0.9 * value.abs()
-        && expected.abs() < 0.5 * value.abs()
-        && CODES.contains(&value)
-}
-
 /// Zero-mean Gaussian noise with a variance for each node, and optional Bernoulli–Gaussian
 /// impulses (Examples 1 and 2 of the Welsch-loss paper).
 #[derive(Clone, Debug, PartialEq)]

@@ -18,8 +18,8 @@ const MOST_DOTS: usize = 12_000;
 const CELL: f64 = 1.5;
 const MOST_EDGES: usize = 30_000;
 const MOST_NAMES: usize = 2000;
-/// The outlines of the first and the second set of marks.
-const MARKS: [&str; 2] = ["#000000", "#d55e00"];
+/// The outlines of the first, the second and the third set of marks.
+const MARKS: [&str; 3] = ["#000000", "#d55e00", "#e0007a"];
 
 /// A map of nodes. It keeps the aspect of the positions, at any number of nodes.
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl NodeMap {
         Ok(Self { graph: (graph.edge_count() <= MOST_EDGES).then(|| graph.clone()), ..self })
     }
 
-    /// Outlines some nodes: the first set with rings, a second with diamonds.
+    /// Outlines some nodes: the first set with rings, a second with diamonds, a third with triangles.
     pub fn with_marks(mut self, label: impl Into<String>, nodes: &[usize]) -> Result<Self, Error> {
         nodes.iter().try_for_each(|&node| check::node(node, self.points.node_count()))?;
         self.marks
@@ -245,19 +245,26 @@ impl NodeMap {
 
 fn mark(canvas: &mut Canvas, set: usize, size: f64, places: impl Iterator<Item = [f64; 2]>) {
     let (across, reach) = (2.0 * size, 1.5 * size);
-    let outline = |[x, y]: [f64; 2]| match set % 2 {
+    let outline = |[x, y]: [f64; 2]| match set % MARKS.len() {
         0 => format!(
             "M{:.1} {y:.1}a{size:.1} {size:.1} 0 0 0 {across:.1} 0a{size:.1} {size:.1} 0 0 0-{across:.1} 0",
             x - size
         ),
-        _ => format!(
+        1 => format!(
             "M{:.1} {y:.1}l{reach:.1} {reach:.1} {reach:.1}-{reach:.1}-{reach:.1}-{reach:.1}z",
             x - reach
+        ),
+        _ => format!(
+            "M{x:.1} {:.1}L{:.1} {:.1}H{:.1}z",
+            y - across,
+            x + 1.73 * size,
+            y + size,
+            x - 1.73 * size
         ),
     };
     let (path, width) = (places.map(outline).collect::<String>(), (size / 2.0).min(2.0));
     canvas.add(format_args!(
         r#"<path d="{path}" fill="none" stroke="{}" stroke-width="{width:.1}"/>"#,
-        MARKS[set % 2]
+        MARKS[set % MARKS.len()]
     ));
 }

@@ -3,7 +3,7 @@
 use super::scores::Prediction;
 use super::survey::{Survey, readings_of};
 use anyhow::Result;
-use gsp_bayes::{AutoOptions, Campaign, History, Model, Options};
+use gsp_bayes::{AutoOptions, Campaign, History, Options};
 
 /// The estimate from the first `count` nodes.
 pub fn from_first(survey: &Survey, count: usize) -> Result<Prediction> {
@@ -34,9 +34,9 @@ pub fn from_picks(
 
 fn start(survey: &Survey, past: Option<&[Vec<f64>]>) -> Result<Campaign> {
     let frames = past.map(|rows| rows.iter().map(|row| readings_of(row)).collect());
-    let history = frames.map(|frames| History { frames });
-    let model = Model::Auto(AutoOptions { history, ..AutoOptions::default() });
-    Ok(Campaign::on_points(&survey.points, Options { model, ..Options::default() })?)
+    let mut auto = AutoOptions::default();
+    auto.history = frames.map(History::new);
+    Ok(Campaign::on_points(&survey.points, Options::default().with_model(auto))?)
 }
 
 fn predict(campaign: &mut Campaign) -> Result<Prediction> {

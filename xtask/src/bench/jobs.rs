@@ -4,7 +4,7 @@ use super::case::{Case, Family, Inputs};
 use super::rounded;
 use anyhow::{Context, Result};
 use gsp_bayes::paper::PaperOptions;
-use gsp_bayes::{Campaign, Model, Options};
+use gsp_bayes::{Campaign, Options};
 use gsp_core::numeric::statistics::root_mean_square;
 use gsp_core::{Band, Chebyshev, Graph, Laplacian, Neighbourhood, Spectrum};
 use gsp_robust::{Filter, FilterOptions, Loss, Start, Tracker, sampling};
@@ -114,7 +114,7 @@ impl Job {
             || inputs.band.as_ref().context("this job has a band"),
             |nodes: Vec<usize>| nodes.iter().map(|&node| node as f64).collect(),
         );
-        let paper = Options { model: Model::Paper(PaperOptions::new(1.0)), ..Options::default() };
+        let paper = Options::default().with_model(PaperOptions::new(1.0));
         let go_on = |mut campaign: Campaign, steps: usize| {
             for _ in 0..steps {
                 let node = campaign.ask()?;
@@ -129,7 +129,7 @@ impl Job {
             Self::Paper => Box::new(move || go_on(Campaign::new(graph, paper.clone())?, 100)),
             Self::PaperStep => {
                 let (mut campaign, mut stream) = (
-                    Campaign::new(graph, Options { allow_repeats: true, ..paper })?,
+                    Campaign::new(graph, paper.with_repeats(true))?,
                     gsp_sim::Stream::new(case.seed, 0, gsp_sim::Purpose::Noise),
                 );
                 let mut read = move |campaign: &mut Campaign, node: usize| {

@@ -1,136 +1,103 @@
-//! The lattice of everything that is not integrated out, and the prior on it.
+//! Everything that is not integrated out, as a step on each of a few axes.
 
-/// The most groups of features whose slopes have a variance of their own.
-pub(super) const GROUPS: usize = 23;
+use super::conditioning::Key;
+use super::covariance::Shape;
 
-pub(super) const SMOOTHNESS: usize = 0;
-pub(super) const RANGE: usize = 1;
-/// Three axes: east against north, one diagonal against the other, and height.
-pub(super) const STRETCH: usize = 2;
-pub(super) const NOISE: usize = 5;
-pub(super) const LOCAL: usize = 6;
-/// The axis of the first group of features, which is that of the past's patterns.
-pub(super) const PATTERNS: usize = 7;
-pub(super) const AXES: usize = PATTERNS + GROUPS;
+/// The gradient, three groups from the past, and ten covariates.
+pub(super) const MOST_GROUPS: usize = 14;
+/// The factor between neighbouring variances.
+const VARIANCE_STEP: f64 = 4.0;
+/// Finer for variances of known size, since the readings tell a mismatch in those.
+const KNOWN_STEP: f64 = 2.0;
 
-/// The step on a group's axis at which the group is left out.
-const OFF: i8 = -3;
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Hypothesis {
+    pub shape: Shape,
+    /// The variance of u + ε.
+    nugget: i8,
+    /// How little of the nugget is ε. Only repeats and stated errors can tell ε from u.
+    own: i8,
+    /// By how much σ² has fallen since variances of known size were put in its units.
+    known: i8,
+    /// The prior variance of each group's slopes.
+    groups: [i8; MOST_GROUPS],
+}
 
-/// The steps that decide the field's covariance. Each kind of field gives them their meaning.
-pub(super) type Shape = [i8; NOISE];
-
-/// A step on each axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Hypothesis(pub [i8; AXES]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Axis {
+    Smoothness,
+    Range,
+    LongScale,
+    Anisotropy(usize),
+    Height,
+    Uneven,
+    Nugget,
+    Own,
+    Known,
+    Group(usize),
+}
 
 impl Hypothesis {
-    pub fn shape(self) -> Shape {
-        std::array::from_fn(|axis| self.0[axis])
+    /// The step at which a group is left out.
+    pub const NO_GROUP: i8 = -3;
+
+    pub fn step_mut(&mut self, axis: Axis) -> &mut i8 {
+        match axis {
+            Axis::Smoothness => &mut self.shape.smoothness,
+            Axis::Range => &mut self.shape.range,
+            Axis::LongScale => &mut self.shape.long_scale,
+            Axis::Anisotropy(index) => &mut self.shape.anisotropy[index],
+            Axis::Height => &mut self.shape.height,
+            Axis::Uneven => &mut self.shape.uneven,
+            Axis::Nugget => &mut self.nugget,
+            Axis::Own => &mut self.own,
+            Axis::Known => &mut self.known,
+            Axis::Group(index) => &mut self.groups[index],
+        }
     }
 
-    /// The variance of u + ε, in units of σ².
-    pub fn nugget(self) -> f64 {
-        4f64.powi(self.0[NOISE].into())
+    pub fn step(mut self, axis: Axis) -> i8 {
+        *self.step_mut(axis)
     }
 
-    /// The variance of ε. Only repeated readings can tell it from u.
-    pub fn noise(self) -> f64 {
-        4f64.powi((self.0[NOISE] - self.0[LOCAL]).into())
+    /// Hypotheses that differ only in the slopes' variances share A.
+    pub fn key(self) -> Key {
+        (self.shape, [self.nugget, self.own, self.known])
+    }
+
+    pub fn nugget(self) -> Nugget {
+        Nugget::of(self.key())
     }
 
     /// The prior variance of the slopes of a group, in units of σ².
-    pub fn slope_variance(self, axis: usize) -> f64 {
-        if self.0[axis] == OFF { 0.0 } else { 4f64.powi(self.0[axis].into()) }
-    }
-
-    pub fn without_groups_from(mut self, axis: usize) -> Self {
-        self.0[axis..].fill(OFF);
-        self
+    pub fn slope_variance(self, group: usize) -> f64 {
+        match self.groups[group] {
+            Self::NO_GROUP => 0.0,
+            step => VARIANCE_STEP.powi(step.into()),
+        }
     }
 
     /// The variance of a typical reading about the trend, in units of σ².
     pub fn total_variance(self) -> f64 {
-        1.0 + self.nugget()
+        1.0 + VARIANCE_STEP.powi(self.nugget.into())
     }
 }
 
-/// The steps of one axis, and a prior that is Gaussian near its centre and exponential far from it.
+/// The variance that neighbours do not share, in units of σ².
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
-    pub least: i8,
-    pub most: i8,
-    pub centre: f64,
-    pub width: f64,
+pub(super) struct Nugget {
+    /// Of u, which the readings of a node share.
+    pub own: f64,
+    /// Of ε.
+    pub noise: f64,
+    /// The factor on variances of known size.
+    pub known: f64,
 }
 
-impl Axis {
-    pub const FIXED: Self = Self::new(0, 0, 0.0, 1.0);
-    pub const ABSENT_GROUP: Self = Self::new(OFF, OFF, 0.0, 1.0);
-
-    pub const fn new(least: i8, most: i8, centre: f64, width: f64) -> Self {
-        Self { least, most, centre, width }
-    }
-
-    pub const fn group(centre: f64, width: f64) -> Self {
-        Self::new(OFF, 8, centre, width)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Lattice(pub [Axis; AXES]);
-
-impl Lattice {
-    pub fn centre(&self) -> Hypothesis {
-        Hypothesis(self.0.map(|axis| (axis.centre.round() as i8).clamp(axis.least, axis.most)))
-    }
-
-    pub fn log_prior(&self, hypothesis: Hypothesis) -> f64 {
-        let penalty = |(axis, &step): (&Axis, &i8)| {
-            let distance = (f64::from(step) - axis.centre).abs() / axis.width;
-            if distance < 2.0 { 0.5 * distance * distance } else { 2.0 * distance - 2.0 }
-        };
-        -self
-            .0
-            .iter()
-            .zip(&hypothesis.0)
-            .filter(|(axis, _)| axis.least < axis.most)
-            .map(penalty)
-            .sum::<f64>()
-    }
-
-    /// The hypothesis reached by `(axis, change)` moves, if it is on the lattice.
-    fn moved(&self, mut hypothesis: Hypothesis, moves: &[(usize, i8)]) -> Option<Hypothesis> {
-        for &(axis, change) in moves {
-            hypothesis.0[axis] += change;
-            (self.0[axis].least..=self.0[axis].most).contains(&hypothesis.0[axis]).then_some(())?;
-        }
-        Some(hypothesis)
-    }
-
-    /// One step along each axis.
-    pub fn beside(&self, from: Hypothesis) -> impl Iterator<Item = Hypothesis> {
-        let free = (0..AXES).filter(|&axis| self.0[axis].least < self.0[axis].most);
-        free.flat_map(|axis| [(axis, -1), (axis, 1)])
-            .filter_map(move |step| self.moved(from, &[step]))
-    }
-
-    /// Steps along the ridges of the evidence, on which no single axis gains: a smoother field goes
-    /// with a shorter range and more noise, a longer range with less noise, and more variance at
-    /// single nodes with the same noise in each reading.
-    pub fn along_ridges(&self, from: Hypothesis) -> impl Iterator<Item = Hypothesis> {
-        const RIDGES: [[i8; 4]; 8] = [
-            [0, 1, -1, 0],
-            [0, 1, -2, 0],
-            [1, -1, 0, 0],
-            [1, 0, 1, 0],
-            [1, -1, 1, 0],
-            [1, -2, 1, 0],
-            [1, -2, 2, 0],
-            [0, 0, 1, 1],
-        ];
-        let both_ways = RIDGES.into_iter().flat_map(|ridge| [ridge, ridge.map(|change| -change)]);
-        both_ways.filter_map(move |[a, b, c, d]| {
-            self.moved(from, &[(SMOOTHNESS, a), (RANGE, b), (NOISE, c), (LOCAL, d)])
-        })
+impl Nugget {
+    pub fn of((_, [nugget, own, known]): Key) -> Self {
+        let noise = VARIANCE_STEP.powi((nugget - own).into());
+        let own = VARIANCE_STEP.powi(nugget.into()) - noise;
+        Self { own, noise, known: KNOWN_STEP.powi(known.into()) }
     }
 }

@@ -1,100 +1,94 @@
 //! The default model, which learns everything.
 //!
-//! In units of each node's own level and spread, which only past records set apart, a reading is
+//! In units of each node's own level and spread, which only past records set apart, an ordinary
+//! reading y is
 //!
 //! ```text
-//! y = X b + σ (g + u + ε)
+//! g(y) = X b + σ (f + u + ε)
 //! ```
 //!
-//! | Term | Meaning | Module |
-//! | --- | --- | --- |
-//! | X b | the trend: a constant, covariates, patterns of the past | `features`, `trend` |
-//! | g | a smooth Gaussian field with covariance K | `field` |
-//! | u, ε | what belongs to one node alone, and the noise of one reading | `data` |
+//! | Term | Meaning |
+//! | --- | --- |
+//! | g | a transform that makes skewed readings Gaussian |
+//! | X b | the trend: a constant, a gradient, covariates, patterns of the past |
+//! | f | a smooth Gaussian field with covariance K |
+//! | u, ε | what belongs to one place alone, and the noise of one reading: together, the nugget |
 //!
-//! The slopes b and the amplitude σ are integrated out in closed form. Everything else is a point
-//! on a lattice of `hypothesis` values; `search` finds those with the most evidence, and the
-//! estimate is their weighted mixture. `conditioning` does the linear algebra in whichever way
-//! suits the number of readings. The result depends on the set of readings, not on their order.
+//! The slopes b and the amplitude σ are integrated out in closed form, and everything else is a
+//! point on a lattice of hypotheses. A reading that is not ordinary is a spike, and adds a peak at
+//! its own place. The result depends on the set of readings, not on their order.
+//!
+//! Each layer uses only those above it in this table.
+//!
+//! | Layer | Modules |
+//! | --- | --- |
+//! | where the nodes are | `space` |
+//! | K, as a value | `covariance` |
+//! | linear algebra with A = K_SS + D | `packed`, `conditioning` |
+//! | what a fit is given | `design`, `sites`, `hypothesis`, `data`, `lattice` |
+//! | the Gaussian posterior | `trend`, `member`, `mixture`, `draws`, `search` |
+//! | what is not Gaussian | `transforms`, `correction`, `learning`, `spikes`, `floor` |
+//! | what spikes add | `interpolation`, `plume`, `peaks` |
+//! | the prior, built from fits | `covariates`, `history`, `knowledge` |
+//! | the answers | `fitted`, `report`, `picking` |
 
 mod conditioning;
+mod correction;
+mod covariance;
+mod covariates;
 mod data;
-mod features;
-mod field;
+mod design;
+mod draws;
+mod fitted;
+mod floor;
 mod history;
 mod hypothesis;
-mod prediction;
+mod interpolation;
+mod knowledge;
+mod lattice;
+mod learning;
+mod member;
+mod mixture;
+#[cfg(test)]
+mod oracle;
+mod packed;
+mod peaks;
+mod picking;
+mod plume;
 mod report;
 mod search;
-mod shortlist;
-mod student;
+mod sites;
+mod space;
+mod spikes;
+mod transforms;
 mod trend;
-mod wild;
 
-pub use history::History;
-pub use report::AutoReport;
-pub use wild::WildReading;
+pub(crate) use fitted::Fitted;
+pub use report::{AutoReport, TransformReport};
 
 use crate::{AutoOptions, Error};
 use conditioning::Factors;
-use data::Data;
-use features::Features;
-use field::Field;
-use gsp_core::{Graph, Points, Reading};
-use search::Fit;
-use serde::{Deserialize, Serialize};
+use design::Prior;
+use gsp_core::{Domain, Missing, Observation};
+use knowledge::Knowledge;
 use std::sync::Arc;
 
-/// What the nodes stand on.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Domain {
-    Graph(Graph),
-    Points(Points),
-}
-
-impl Domain {
-    pub fn node_count(&self) -> usize {
-        match self {
-            Self::Graph(graph) => graph.node_count(),
-            Self::Points(points) => points.node_count(),
-        }
-    }
-}
-
+/// The prior, and what one fit leaves to speed up the next.
 #[derive(Clone)]
 pub(crate) struct Auto {
-    field: Field,
-    features: Arc<Features>,
+    knowledge: Arc<Knowledge>,
+    prior: Arc<Prior>,
     factors: Factors,
-    fit: Fit,
-    pub wild: Vec<WildReading>,
-    /// How many readings the fit has seen.
-    fitted: usize,
 }
 
 impl Auto {
-    pub fn new(domain: &Domain, options: &AutoOptions) -> Result<Self, Error> {
-        let field = Field::new(domain)?;
-        let features = Features::new(&field, options)?;
-        Self::with(field, features)
+    pub fn new(domain: &Domain, options: &AutoOptions, missing: &Missing) -> Result<Self, Error> {
+        let knowledge = Arc::new(Knowledge::new(domain, options, missing)?);
+        Ok(Self { prior: knowledge.prior()?, knowledge, factors: Factors::default() })
     }
 
-    fn with(mut field: Field, features: Features) -> Result<Self, Error> {
-        let (mut factors, data) = (Factors::default(), Data::new(&features, [], &[]));
-        let fit = search::fit(&mut field, &features, &mut factors, data, None)?;
-        Ok(Self { field, features: Arc::new(features), factors, fit, wild: Vec::new(), fitted: 0 })
-    }
-
-    /// The common value of the readings believed, while nothing tells the scale.
-    pub fn unscaled_value(&self) -> Option<f64> {
-        (!self.fit.data.varies() && !self.features.has_history()).then_some(self.fit.data.centre)
-    }
-
-    pub fn fit(&mut self, readings: &[Reading]) -> Result<(), Error> {
-        if readings.len() != self.fitted {
-            (self.fit, self.wild) = self.fit_robustly(readings)?;
-            self.fitted = readings.len();
-        }
-        Ok(())
+    /// `readings` hold no codes.
+    pub fn fit(&mut self, readings: &[Observation]) -> Result<Fitted, Error> {
+        Fitted::new(&self.knowledge, &self.prior, readings, &mut self.factors)
     }
 }

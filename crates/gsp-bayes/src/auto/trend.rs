@@ -1,4 +1,4 @@
-//! The slopes b and the amplitude σ, integrated out. O(p³) for p features.
+//! The slopes b and the amplitude σ, integrated out. O(p³) for p columns.
 //!
 //! With A = K_SS + D, slopes of prior variance σ² T and a flat prior on the constant,
 //!
@@ -11,20 +11,31 @@
 
 use super::conditioning::Summary;
 use super::data::Data;
-use super::features::Features;
+use super::design::Design;
 use super::hypothesis::Hypothesis;
+use super::packed::Packed;
 use faer::{Mat, MatRef};
 use gsp_core::numeric::dense;
+use gsp_core::numeric::simd::dot;
 
 /// How many readings the past records' amplitude is worth.
 const PAST_FREEDOM: f64 = 4.0;
+/// The few hypotheses kept were chosen to fit, at the price of about this many degrees of freedom.
+const CHOICE_FREEDOM: f64 = 4.0;
+/// The constant's variance before any reading and without a past, as a share of the total. It only
+/// has to be large enough that the first pick is central.
+const OPEN_LEVEL: f64 = 10.0;
+/// The share of yᵀ A⁻¹ y below which q is rounding.
+const LEAST_MISFIT: f64 = 1e-14;
 
 #[derive(Clone, Debug)]
 pub(super) struct Trend {
     /// T^½, with 1 for a flat prior.
     roots: Vec<f64>,
-    /// The Cholesky factor of T^½ M T^½ by rows, and below it a row for y.
-    factor: Vec<f64>,
+    /// G, the Cholesky factor of T^½ M T^½.
+    factor: Packed,
+    /// G⁻¹ T^½ Xᵀ A⁻¹ y
+    projection: Vec<f64>,
     pub log_evidence: f64,
     /// ν
     pub freedom: f64,
@@ -32,81 +43,116 @@ pub(super) struct Trend {
     pub amplitude: f64,
 }
 
+/// The readings whose trend is sought.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    design: &'a Design,
+    pub data: &'a Data,
+    /// Their degrees of freedom, and how many corrections have taken away.
+    freedom: f64,
+    lost: f64,
+    /// Which of the summary's columns after X is their y.
+    version: usize,
+}
+
+impl<'a> Subject<'a> {
+    /// `terms` are the sites that are summarised.
+    pub fn new(design: &'a Design, data: &'a Data, terms: &[usize], version: usize) -> Self {
+        let lost = data.lost_freedom(terms);
+        Self { design, data, freedom: terms.len() as f64 - lost + data.repeats, lost, version }
+    }
+}
+
 impl Trend {
-    pub fn new(
-        summary: &Summary,
-        hypothesis: Hypothesis,
-        features: &Features,
-        data: &Data,
-    ) -> Option<Self> {
-        let flat = !data.sites.is_empty();
-        let mut roots: Vec<f64> =
-            features.axes.iter().map(|&axis| hypothesis.slope_variance(axis).sqrt()).collect();
-        roots[0] =
-            if flat { 1.0 } else { (features.level_variance * hypothesis.total_variance()).sqrt() };
-        let (slopes, width) = (roots.len(), roots.len() + 1);
-        let root = |j: usize| roots.get(j).copied().unwrap_or(1.0);
-        // One row at a time: these matrices are too small for a call to a blocked kernel to pay.
-        let (mut factor, mut log_determinant) = (vec![0.0; width * width], summary.log_determinant);
-        let mut misfit = 0.0;
-        for i in 0..width {
-            for j in 0..=i {
-                let known: f64 =
-                    (0..j).map(|k| factor[i * width + k] * factor[j * width + k]).sum();
-                let rest = root(i) * root(j) * summary.gram[i * width + j] - known;
-                if j < i {
-                    factor[i * width + j] = rest / factor[j * width + j];
-                } else if i < slopes {
-                    let pivot = rest + if i == 0 && flat { 0.0 } else { 1.0 };
-                    factor[i * width + i] = pivot.sqrt();
-                    log_determinant += pivot.ln();
-                } else {
-                    misfit = rest.max(1e-14 * summary.gram[i * width + i]);
-                }
-            }
+    /// None if rounding defeats it.
+    pub fn new(summary: &Summary, hypothesis: Hypothesis, subject: Subject) -> Option<Self> {
+        let Subject { design, data, mut freedom, lost, version } = subject;
+        let is_flat = !data.sites.is_empty();
+        let roots = prior_deviations(design, hypothesis, is_flat);
+        let mut factor = Packed::with_capacity(roots.len());
+        let mut row = Vec::with_capacity(roots.len());
+        for (i, own) in roots.iter().enumerate() {
+            row.clear();
+            row.extend(summary.row(i).iter().zip(&roots).map(|(entry, root)| own * root * entry));
+            row[i] += if i == 0 && is_flat { 0.0 } else { 1.0 };
+            factor.push(&mut row)?;
         }
-        misfit += data.scatter / hypothesis.noise();
-        log_determinant += data.repeats * hypothesis.noise().ln();
-        let mut freedom = summary.terms as f64 + data.repeats - f64::from(u8::from(flat));
-        if features.has_history() {
-            (freedom, misfit) =
-                (freedom + PAST_FREEDOM, misfit + PAST_FREEDOM / hypothesis.total_variance());
+        let of_values = summary.row(roots.len() + version);
+        let square = of_values[roots.len() + version];
+        let mut projection: Vec<f64> = of_values.iter().zip(&roots).map(|(a, b)| a * b).collect();
+        factor.forward(&mut projection, 0);
+
+        let mut misfit = (square - dot(&projection, &projection)).max(LEAST_MISFIT * square);
+        let mut log_determinant = summary.log_determinant + factor.log_determinant(0);
+        // The lost freedom belongs to the known variances' size, which is σ² times their factor.
+        log_determinant -= lost * hypothesis.nugget().known.ln();
+        if is_flat {
+            freedom = (freedom - 1.0).max(0.0);
+        }
+        if data.repeats > 0.0 {
+            let noise = hypothesis.nugget().noise;
+            misfit += data.scatter / noise;
+            log_determinant += data.repeats * noise.ln();
+        }
+        if design.has_history() {
+            freedom += PAST_FREEDOM;
+            misfit += PAST_FREEDOM / hypothesis.total_variance();
             log_determinant += PAST_FREEDOM * hypothesis.total_variance().ln();
         }
         let misfit = misfit.max(f64::MIN_POSITIVE);
         let log_evidence = -0.5 * (log_determinant + freedom * misfit.ln());
         let amplitude = misfit / freedom.max(1.0);
-        log_evidence.is_finite().then_some(Self { roots, factor, log_evidence, freedom, amplitude })
+        let trend = Self { roots, factor, projection, log_evidence, freedom, amplitude };
+        log_evidence.is_finite().then_some(trend)
     }
 
-    /// σ² for error bars. The few hypotheses kept were chosen to fit, at the price of about four
-    /// degrees of freedom.
+    /// σ² for error bars.
     pub fn cautious_amplitude(&self) -> f64 {
-        self.amplitude * (1.0 + 4.0 / self.freedom.max(1.0))
+        self.amplitude * self.caution()
     }
 
-    fn lower(&self) -> MatRef<'_, f64> {
-        let slopes = self.roots.len();
-        MatRef::from_row_major_slice(&self.factor, slopes + 1, slopes + 1)
-            .submatrix(0, 0, slopes, slopes)
+    /// The factor by which that exceeds the estimate.
+    pub fn caution(&self) -> f64 {
+        1.0 + CHOICE_FREEDOM / self.freedom.max(1.0)
     }
 
-    /// b, or with standard normal `deviations` times σ, a draw of it.
-    pub fn slopes(&self, deviations: impl IntoIterator<Item = f64>) -> Vec<f64> {
-        let count = self.roots.len();
-        let mut slopes = self.factor[count * (count + 1)..][..count].to_vec();
-        slopes.iter_mut().zip(deviations).for_each(|(slope, deviation)| *slope += deviation);
-        dense::backward(self.lower(), dense::column_mut(&mut slopes));
+    /// b
+    pub fn slopes(&self) -> Vec<f64> {
+        self.drawn_slopes([])
+    }
+
+    /// A draw of b, given standard normal `deviates` times σ.
+    pub fn drawn_slopes(&self, deviates: impl IntoIterator<Item = f64>) -> Vec<f64> {
+        let mut slopes = self.projection.clone();
+        for (slope, deviate) in slopes.iter_mut().zip(deviates) {
+            *slope += deviate;
+        }
+        dense::backward(self.factor.to_lower().as_ref(), dense::column_mut(&mut slopes));
         slopes.iter().zip(&self.roots).map(|(slope, root)| slope * root).collect()
     }
 
-    /// For rows R of features, the matrix whose Gram matrix is R M⁻¹ Rᵀ.
+    /// The posterior mean of each slope's square.
+    pub fn slope_squares(&self) -> Vec<f64> {
+        let count = self.roots.len();
+        let variances = dense::row_squares(&self.whiten(Mat::identity(count, count).as_ref()));
+        let square = |(slope, variance): (&f64, f64)| slope * slope + self.amplitude * variance;
+        self.slopes().iter().zip(variances).map(square).collect()
+    }
+
+    /// For rows R of X, the matrix whose Gram matrix is R M⁻¹ Rᵀ.
     pub fn whiten(&self, rows: MatRef<f64>) -> Mat<f64> {
-        let mut inverse = dense::invert_lower(self.lower());
-        inverse
-            .col_iter_mut()
-            .zip(&self.roots)
-            .for_each(|(mut column, &root)| column *= faer::Scale(root));
+        let mut inverse = dense::invert_lower(self.factor.to_lower().as_ref());
+        for (mut column, &root) in inverse.col_iter_mut().zip(&self.roots) {
+            column *= faer::Scale(root);
+        }
         dense::times_lower_transposed(rows, inverse.as_ref())
     }
+}
+
+/// T^½
+fn prior_deviations(design: &Design, hypothesis: Hypothesis, is_flat: bool) -> Vec<f64> {
+    let level = design.baseline.as_ref().map_or(OPEN_LEVEL, |baseline| baseline.frame_variance);
+    let constant = if is_flat { 1.0 } else { level * hypothesis.total_variance() };
+    let others = design.group_of.iter().map(|&group| hypothesis.slope_variance(group));
+    [constant].into_iter().chain(others).map(f64::sqrt).collect()
 }

@@ -27,6 +27,7 @@ mod model;
 mod posterior;
 mod prior;
 mod scoring;
+mod solved;
 
 pub use consistency::Consistency;
 pub use em::{Boundary, Em, PaperReport};
@@ -34,3 +35,4 @@ pub(crate) use model::Paper;
 pub use model::PaperOptions;
 pub use posterior::Posterior;
 pub use prior::{Hyperparameters, Prior};
+pub(crate) use solved::Solved;

@@ -1,19 +1,19 @@
 //! The paper's method as the model of a campaign.
 
-use super::{Em, Hyperparameters, PaperReport, Posterior, Prior, em};
-use crate::planning::{Planner, Shortlist};
+use super::{Em, Hyperparameters, PaperReport, Posterior, Prior, Solved, em};
+use crate::Error;
 use crate::tally::Tallies;
-use crate::{Error, Estimate};
-use gsp_core::numeric::selection::{Candidate, Pool};
-use gsp_core::numeric::statistics::NORMAL_95;
-use gsp_core::{Graph, Reading};
+use gsp_core::{Codes, Graph, Observation, Reading};
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
+
+/// The order that the paper takes for temperatures.
+const USUAL_ORDER: f64 = 0.5;
 
 /// The choices that the paper's method leaves to its user.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PaperOptions {
-    /// n, any positive real. The paper takes 1/2 for temperatures.
+    /// n, any positive real; by default 1/2.
     pub order: f64,
     /// Known hyperparameters, which turn EM off: the paper's OrcUS.
     pub fixed: Option<Hyperparameters>,
@@ -21,119 +21,83 @@ pub struct PaperOptions {
     pub em: Em,
 }
 
+impl Default for PaperOptions {
+    fn default() -> Self {
+        Self::new(USUAL_ORDER)
+    }
+}
+
 impl PaperOptions {
     /// Algorithm 2 with the given order.
     pub fn new(order: f64) -> Self {
         Self { order, fixed: None, em: Em::default() }
+    }
+
+    /// Sets [`fixed`](Self::fixed).
+    #[must_use]
+    pub fn with_fixed(self, fixed: Hyperparameters) -> Self {
+        Self { fixed: Some(fixed), ..self }
+    }
+
+    /// Sets [`em`](Self::em).
+    #[must_use]
+    pub fn with_em(self, em: Em) -> Self {
+        Self { em, ..self }
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct Paper {
     options: PaperOptions,
-    posterior: Posterior,
-    report: PaperReport,
-    /// How many readings the posterior has seen, and where EM started for them.
-    fitted: (usize, Option<Hyperparameters>),
+    prior: Prior,
+    /// Of the first so many readings that were not among these codes.
+    tallies: Tallies,
+    tallied: usize,
+    codes: Vec<f64>,
+    /// Where EM started in the last fit, and where it will in the next.
+    pub last_start: Option<Hyperparameters>,
+    pub next_start: Option<Hyperparameters>,
 }
 
 impl Paper {
     pub fn new(graph: &Graph, options: PaperOptions) -> Result<Self, Error> {
         options.em.check()?;
-        let (posterior, report) =
-            solve(&Prior::new(graph, options.order)?, options, &Tallies::default(), None)?;
-        Ok(Self { options, posterior, report, fitted: (0, None) })
+        Ok(Self {
+            options,
+            prior: Prior::new(graph, options.order)?,
+            tallies: Tallies::default(),
+            tallied: 0,
+            codes: Vec::new(),
+            last_start: None,
+            next_start: None,
+        })
     }
 
-    pub fn fit(&mut self, tallies: &Tallies, readings: usize) -> Result<(), Error> {
-        if readings == self.fitted.0 {
-            return Ok(());
+    /// `readings` are those of the last fit and then more, unless other `codes` were dropped.
+    pub fn fit(&mut self, readings: &[Observation], codes: &Codes) -> Result<Solved, Error> {
+        let codes: Vec<f64> = codes.counts().map(|(code, _)| code).collect();
+        if codes != self.codes {
+            self.codes = codes;
+            self.tallies = Tallies::default();
+            self.tallied = 0;
         }
-        let previous = (self.report.iterations > 0).then_some(self.report.hyperparameters);
-        self.fit_from(tallies, readings, previous)
-    }
-
-    pub fn fit_from(
-        &mut self,
-        tallies: &Tallies,
-        readings: usize,
-        previous: Option<Hyperparameters>,
-    ) -> Result<(), Error> {
-        (self.posterior, self.report) =
-            solve(&self.posterior.observed.prior, self.options, tallies, previous)?;
-        self.fitted = (readings, previous);
-        Ok(())
-    }
-
-    pub fn last_start(&self) -> (usize, Option<Hyperparameters>) {
-        self.fitted
-    }
-
-    pub fn posterior(&self) -> &Posterior {
-        &self.posterior
-    }
-
-    pub fn report(&self) -> PaperReport {
-        self.report
-    }
-
-    pub fn estimate(&self) -> Estimate {
-        let (variances, noise) =
-            (self.posterior.variances(), self.posterior.hyperparameters.beta.recip());
-        Estimate {
-            mean: self.posterior.mean(),
-            sd: variances.iter().map(|variance| variance.sqrt()).collect(),
-            half_widths: variances
-                .iter()
-                .map(|variance| NORMAL_95 * (variance + noise).sqrt())
-                .collect(),
+        for &Observation { node, value, .. } in &readings[self.tallied..] {
+            self.tallies.add(Reading { node, value });
         }
-    }
+        self.tallied = readings.len();
 
-    fn after(&self, pending: &[usize]) -> Result<Cow<'_, Posterior>, Error> {
-        if pending.is_empty() {
-            return Ok(Cow::Borrowed(&self.posterior));
-        }
-        let mut tallies = self.posterior.observed.tallies.clone();
-        pending.iter().for_each(|&node| tallies.add(Reading { node, value: 0.0 }));
-        Posterior::new(
-            self.posterior.observed.prior.observe(&tallies),
-            self.posterior.hyperparameters,
-        )
-        .map(Cow::Owned)
-    }
-}
-
-fn solve(
-    prior: &Prior,
-    options: PaperOptions,
-    tallies: &Tallies,
-    previous: Option<Hyperparameters>,
-) -> Result<(Posterior, PaperReport), Error> {
-    let observed = prior.observe(tallies);
-    let Some(fixed) = options.fixed else { return em::learn(observed, options.em, previous) };
-    let posterior = Posterior::new(observed, fixed)?;
-    let report = PaperReport::of(&posterior, true, 0, None);
-    Ok((posterior, report))
-}
-
-impl Planner for Paper {
-    fn variances(&mut self, pending: &[usize]) -> Result<Vec<f64>, Error> {
-        Ok(self.after(pending)?.variances().to_vec())
-    }
-
-    fn shortlist(
-        &mut self,
-        pending: &[usize],
-        costs: &[f64],
-        _: usize,
-        _: Option<usize>,
-    ) -> Result<Shortlist, Error> {
-        let noise = self.posterior.hyperparameters.beta.recip();
-        let candidates =
-            costs.iter().enumerate().map(|(row, &cost)| Candidate { row, noise, cost }).collect();
-        let pool =
-            Pool::new(self.after(pending)?.covariance(), &vec![1.0; costs.len()], candidates);
-        Ok(Shortlist { nodes: (0..costs.len()).collect(), pool, picks: usize::MAX })
+        let observed = self.prior.observe(&self.tallies);
+        let (posterior, report) = match self.options.fixed {
+            None => em::learn(observed, self.options.em, self.next_start)?,
+            Some(fixed) => {
+                let posterior = Posterior::new(observed, fixed)?;
+                let report = PaperReport::of(&posterior, true, 0, None);
+                (posterior, report)
+            }
+        };
+        self.last_start = self.next_start;
+        self.next_start = (report.iterations > 0).then_some(report.hyperparameters);
+        let common_value = self.tallies.common_value().filter(|_| self.options.fixed.is_none());
+        Ok(Solved { posterior, report, common_value })
     }
 }

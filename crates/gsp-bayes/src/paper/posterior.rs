@@ -200,21 +200,18 @@ impl Posterior {
         covariance
     }
 
-    /// Draws from the prior, each corrected by the kriging of its own misfit.
-    pub(crate) fn samples(&self, count: usize, seed: u64) -> Vec<Vec<f64>> {
-        let sample = |index: usize| {
-            let mut stream = random::stream(seed, index as u64);
-            let mut draw = |variance: &f64| variance.sqrt() * random::normal(&mut stream);
-            let mut coefficients: Vec<f64> = self.prior_variances.iter().map(&mut draw).collect();
-            let drawn = dense::apply(self.observed.basis.transpose(), &coefficients);
-            let read = self.observed.tallies.all().iter().zip(drawn).zip(&self.noise);
-            let misfit: Vec<f64> =
-                read.map(|((tally, drawn), noise)| tally.mean - drawn - draw(noise)).collect();
-            let pull = dense::apply(self.observed.basis.as_ref(), &self.factor.solve(&misfit));
-            (0..pull.len()).for_each(|j| coefficients[j] += self.prior_variances[j] * pull[j]);
-            dense::apply(self.vectors(), &coefficients)
-        };
-        (0..count).map(sample).collect()
+    /// The draw with this number: one from the prior, corrected by the kriging of its own misfit.
+    pub(crate) fn sample(&self, number: usize, seed: u64) -> Vec<f64> {
+        let mut stream = random::stream(seed, number as u64);
+        let mut draw = |variance: &f64| variance.sqrt() * random::normal(&mut stream);
+        let mut coefficients: Vec<f64> = self.prior_variances.iter().map(&mut draw).collect();
+        let drawn = dense::apply(self.observed.basis.transpose(), &coefficients);
+        let read = self.observed.tallies.all().iter().zip(drawn).zip(&self.noise);
+        let misfit: Vec<f64> =
+            read.map(|((tally, drawn), noise)| tally.mean - drawn - draw(noise)).collect();
+        let pull = dense::apply(self.observed.basis.as_ref(), &self.factor.solve(&misfit));
+        (0..pull.len()).for_each(|j| coefficients[j] += self.prior_variances[j] * pull[j]);
+        dense::apply(self.vectors(), &coefficients)
     }
 
     fn vectors(&self) -> MatRef<'_, f64> {

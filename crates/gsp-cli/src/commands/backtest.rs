@@ -35,17 +35,10 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { signal, column, budget, common, model, picking }: &Arguments) -> Result<()> {
-    let loaded = common.load(
-        &model.columns(picking),
-        &[signal, &model.history, &picking.exclude],
-        &[&model.report],
-    )?;
-    let truth = gsp_io::read_signal(
-        &signal.clone().unwrap_or_default(),
-        loaded.names(),
-        column.as_deref(),
-        &[],
-    )?;
+    let loaded = model.load(common, picking, signal)?;
+    let path = signal.clone().unwrap_or_default();
+    let truth =
+        gsp_io::read_signal(&path, loaded.names(), column.as_deref(), &model.missing.words())?;
     let mut campaign = model.campaign(&loaded, picking, common.seed)?;
     let (steps, names) =
         (campaign.replay(&truth, *budget).map_err(model::with_advice)?, loaded.names());
@@ -64,11 +57,12 @@ pub fn run(Arguments { signal, column, budget, common, model, picking }: &Argume
     drop(progress);
     table.finish()?;
 
-    model.account_for(&mut campaign, &loaded)?;
+    let fit = model::fit(&mut campaign, &loaded)?;
+    model.write_report(&fit, &loaded)?;
     loaded.plot(|| {
-        let estimate = campaign.estimate()?;
         let chart = Chart::new("Error as readings come in", "Readings", "Root mean square error")
             .with(Series::line("", curve));
-        Ok(vec![chart.into(), super::estimate::maps(&loaded, &campaign, &estimate)?.remove(0)])
+        let map = model::map(&loaded, &fit, ["Estimate", "Value"], &campaign.mean()?, &[])?;
+        Ok(vec![chart.into(), map])
     })
 }

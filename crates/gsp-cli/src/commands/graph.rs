@@ -22,7 +22,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let loaded = arguments.common.load(&[], &[], &[&arguments.write_edges])?;
+    let loaded =
+        arguments.common.load(gsp_io::Columns::default(), &[], &[&arguments.write_edges])?;
     let (graph, names) = (loaded.graph()?, loaded.names());
     if let Some(path) = &arguments.write_edges {
         let mut table = TableWriter::new(Output::replacing(path)?, ["source", "target", "weight"])?;

@@ -32,16 +32,13 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { readings, count, common, model, picking }: &Arguments) -> Result<()> {
-    let loaded = common.load(
-        &model.columns(picking),
-        &[readings, &model.history, &picking.exclude],
-        &[&model.report],
-    )?;
+    let loaded = model.load(common, picking, readings)?;
     let mut campaign = model.campaign(&loaded, picking, common.seed)?;
-    readings.iter().try_for_each(|path| model::tell(&mut campaign, &loaded, path))?;
+    model.tell(&mut campaign, &loaded, readings.as_deref())?;
+    let fit = model::fit(&mut campaign, &loaded)?;
     let proposal =
         console::during("choosing", || campaign.propose(*count)).map_err(model::with_advice)?;
-    model.account_for(&mut campaign, &loaded)?;
+    model.write_report(&fit, &loaded)?;
 
     // A long batch shows twenty steps of its way.
     let steps = proposal
@@ -60,14 +57,13 @@ pub fn run(Arguments { readings, count, common, model, picking }: &Arguments) ->
     }
     loaded.plot(|| {
         let picks: Vec<usize> = proposal.picks.iter().map(|pick| pick.node).collect();
-        let map = loaded
-            .map("Where to measure next")?
-            .with_values("Standard deviation now", campaign.estimate()?.sd())?;
-        Ok(vec![
-            map.with_marks("read", &model::nodes_read(&campaign))?
-                .with_marks("proposed", &picks)?
-                .into(),
-        ])
+        let sd = if fit.has_scale() {
+            campaign.estimate()?.sd().to_vec()
+        } else {
+            vec![f64::INFINITY; loaded.names().node_count()]
+        };
+        let titles = ["Where to measure next", "Standard deviation now"];
+        Ok(vec![model::map(&loaded, &fit, titles, &sd, &picks)?])
     })?;
     let mut table = TableWriter::new(Output::standard(), ["id", "sd"])?;
     proposal

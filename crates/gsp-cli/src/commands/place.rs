@@ -62,7 +62,7 @@ pub fn run(
         (StrategyName::MinMsd, _) => Strategy::MinMsd,
         (StrategyName::Random, _) => Strategy::Random,
     };
-    let loaded = common.load(&[], &[exclude, keep], &[])?;
+    let loaded = common.load(gsp_io::Columns::default(), &[exclude, keep], &[])?;
     let (excluded, kept, graph) =
         (loaded.listed_in(exclude)?, loaded.listed_in(keep)?, loaded.graph()?);
     let placement = Placement { strategy, excluded, kept, seed: common.seed, noise: None };

@@ -2,7 +2,7 @@
 
 use super::filters::{FilterFlags, FilterName, Follower};
 use crate::console;
-use crate::missing::{MissingFlags, note_codes};
+use crate::missing::{CODES_ADVICE, MissingFlags};
 use crate::network::Common;
 use anyhow::{Context, Result};
 use gsp_core::Codes;
@@ -62,7 +62,8 @@ pub fn run(
         ("count", count.is_some(), auto),
         ("wanted", wanted.is_some(), &[FilterName::Auto, FilterName::Ags]),
     ])?;
-    let loaded = common.load(&[], &[stream], &[sd, outliers, wanted, state])?;
+    let loaded =
+        common.load(gsp_io::Columns::default(), &[stream], &[sd, outliers, wanted, state])?;
     let (graph, names) = (loaded.graph()?, loaded.names());
     let count = count.unwrap_or(graph.node_count().div_ceil(10));
     check::count("--count", count, 1, graph.node_count())?;
@@ -80,7 +81,9 @@ pub fn run(
         None => console::during("preparing", || filter.follower(graph, columns.len(), &missing))?,
     };
 
-    loaded.note_unread_components(&columns)?;
+    if let Some(unread) = graph.components().unread(columns.iter().copied()) {
+        console::note(unread.describe(|node| loaded.id(node)));
+    }
     let in_stream = check::mask(&columns, graph.node_count())?;
     columns.extend(loaded.network.listed().iter().filter(|&&node| !in_stream[node]));
     let header: Vec<&str> = [stream.time_column()]
@@ -153,7 +156,9 @@ pub fn run(
         }
     }
     drop(progress);
-    note_codes("the stream", &all_codes);
+    if !all_codes.is_empty() {
+        console::note(all_codes.describe("the stream") + CODES_ADVICE);
+    }
     if wild_count > 0 && outliers.is_none() {
         console::note(format!(
             "{wild_count} readings were rejected as wild; --outliers FILE lists them"

@@ -77,7 +77,7 @@ fn tiny_and_degenerate_networks_work() {
                 "estimate {network} --readings one.csv --plot a.svg --report a.json"
             ));
             assert!(
-                table.lines().skip(1).all(|row| row.ends_with(",4.0,inf,-inf,inf"))
+                table.lines().skip(1).all(|row| row.contains(",4.0,inf,-inf,inf,,"))
                     && notes.contains("nothing tells the scale")
             );
             assert_eq!(
@@ -104,20 +104,80 @@ fn what_the_user_should_know_is_noted() {
         "edges.csv",
         &(rows("source,target", 1..34, |i| format!("{},{i}", i - 1)) + "34,35\n5,5\n"),
     );
-    folder.write("readings.csv", &(folder.read("readings.csv") + "1,NA\n2,-9999\n"));
+    folder.write("readings.csv", &(folder.read("readings.csv") + "1,NA\n2,-9999\n4,75\n"));
     let (table, notes) = folder.run(
         "estimate --edges edges.csv --readings readings.csv --report report.json --plot map.svg",
     );
-    for note in ["1 self loops", "1 missing values", "34 with 1 more", "-9999 at 2 looks wild"] {
+    for note in
+        ["1 self loops", "1 missing values", "34 with 1 more", "-9999 (once)", "75 at 4 looks wild"]
+    {
         assert!(notes.contains(note), "{notes}");
     }
-    assert!(numbers(&table, 1)[2] > 9.0 && folder.read("report.json").contains("\"id\": \"2\""));
+    assert!(numbers(&table, 1)[2] > 9.0 && folder.read("report.json").contains("\"id\": \"4\""));
+    assert!(numbers(&table, 1)[4] > 70.0 && folder.read("map.svg").contains("in doubt"));
+    let flagged = column(&table, 5).into_iter().enumerate().filter(|(_, flag)| !flag.is_empty());
+    assert_eq!(Vec::from_iter(flagged), [(4, "contradicted by its neighbours")]);
     folder.run("estimate --edges edges.csv --readings readings.csv --report report.json --model paper --order 1");
     assert!(
         ["alpha", "gamma", "beta", "log_evidence", "converged"]
             .iter()
             .all(|key| folder.read("report.json").contains(key))
     );
+}
+
+#[test]
+fn estimates_come_with_their_positions() {
+    let folder = Folder::new();
+    folder.write("two.csv", "id,value\na,1\nb,-2\n");
+    for (nodes, header, last) in [
+        ("id,y,x\na,1,2\nb,3,4\n", "flag,x,y\n", ",4.0,3.0\n"),
+        ("id,x,y,z\na,1,2,0\nb,3,4,5\n", "flag,x,y,z\n", ",3.0,4.0,5.0\n"),
+        ("id,lon,lat\na,1,2\nb,3,4\n", "flag,lat,lon\n", ",4.0,3.0\n"),
+    ] {
+        folder.write("nodes.csv", nodes);
+        let (table, _) = folder.run("estimate --nodes nodes.csv --readings two.csv");
+        assert!(table.contains(&format!("id,estimate,sd,lower,upper,{header}")), "{table}");
+        assert!(table.ends_with(last), "{table}");
+    }
+}
+
+#[test]
+fn bounds_are_declared_found_or_lifted() {
+    let folder = Folder::new();
+    let rain = |i: u32| format!("{i},{}", (signal(i, 0) - 11.2).max(0.0));
+    folder.write("rain.csv", &rows("id,value", (0..36).step_by(2), rain));
+    let range = |flags: &str| {
+        let (table, notes) =
+            folder.run(&format!("estimate --nodes nodes.csv --readings rain.csv {flags}"));
+        let lowest = numbers(&table, 3).into_iter().fold(f64::INFINITY, f64::min);
+        (lowest, numbers(&table, 4).into_iter().fold(0.0, f64::max), notes)
+    };
+    assert!(matches!(range(""), (0.0, 0.6.., notes) if notes.contains("--bounds none")));
+    assert!(matches!(range("--bounds none"), (..0.0, _, notes) if notes.is_empty()));
+    assert!(
+        matches!(range("--bounds -0.01,0.5"), (-0.01, 0.5, notes) if notes.contains("outside"))
+    );
+    assert!(matches!(range("--bounds ,0.5"), (..0.0, 0.5, _)));
+    let estimate = "estimate --nodes nodes.csv --readings rain.csv";
+    folder.refuses(&format!("{estimate} --bounds 5"), "such as 0,100");
+    folder.refuses(&format!("{estimate} --bounds 5,1"), "above the lower");
+    folder.refuses(&format!("{estimate} --bounds 0,1 --model paper"), "do not apply");
+}
+
+#[test]
+fn what_is_declared_missing_is_skipped_and_nothing_gives_no_estimate() {
+    let folder = Folder::new();
+    let estimate =
+        |file: &str, flags: &str| format!("estimate --nodes nodes.csv --readings {file} {flags}");
+    folder.write("marked.csv", &(folder.read("readings.csv") + "1,MM\n2,85\n"));
+    let marked = folder.run(&estimate("marked.csv", "--missing MM --missing 85")).0;
+    assert_eq!(marked, folder.run(&estimate("readings.csv", "")).0);
+    for text in ["", "id,value\n", "id,value\n1,NA\n2,-9999\n"] {
+        folder.write("none.csv", text);
+        folder.refuses(&estimate("none.csv", ""), "no readings to estimate from");
+        folder.run("next --nodes nodes.csv --readings none.csv --plot a.svg --report a.json");
+    }
+    assert!(folder.run(&estimate("none.csv", "--missing none")).0.contains("-9999.0"));
 }
 
 #[test]

@@ -54,6 +54,11 @@ impl Codes {
         }
     }
 
+    /// One line for the user, about codes that were found in `place`.
+    pub fn describe(&self, place: &str) -> String {
+        format!("in {place}, {self} stood for no reading")
+    }
+
     fn place(&self, value: f64) -> usize {
         self.counts.partition_point(|&(code, _)| code < value)
     }

@@ -72,6 +72,11 @@ impl Missing {
         self.declared.iter().any(is_value)
     }
 
+    /// Whether `value` may turn out to be a code. One that is not suspected never is.
+    pub fn suspects(&self, value: f64) -> bool {
+        self.declares(value) || self.code_spelled(value).is_some()
+    }
+
     /// The codes among some values of one quantity, in O(n).
     pub fn among(&self, values: impl IntoIterator<Item = f64>) -> Codes {
         self.among_expected(values, &[])

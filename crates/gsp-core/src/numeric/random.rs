@@ -28,3 +28,9 @@ pub fn scrambled(count: usize) -> Vec<usize> {
     rand::seq::SliceRandom::shuffle(&mut order[..], &mut stream(0, 0));
     order
 }
+
+/// One draw of χ² on a positive number of degrees of freedom.
+pub fn chi_square(stream: &mut Stream, freedom: f64) -> f64 {
+    rand_distr::ChiSquared::new(freedom)
+        .map_or(f64::NAN, |distribution| stream.sample(distribution))
+}

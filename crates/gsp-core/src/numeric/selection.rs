@@ -15,6 +15,8 @@ pub struct Candidate {
     pub row: usize,
     /// The variance of a reading about the value that C describes.
     pub noise: f64,
+    /// The part of `noise` that may be the node's own signal, which its first reading reveals too.
+    pub revealed: f64,
     /// The price of a reading; infinite where none may be taken.
     pub cost: f64,
 }
@@ -58,9 +60,10 @@ impl Pool {
     }
 
     pub fn effect(&self, index: usize) -> Effect {
-        let Candidate { row, noise, .. } = self.candidates[index];
+        let Candidate { row, noise, revealed, .. } = self.candidates[index];
         let variance = (self.block[(row, index)] / self.root_weights[row]).max(0.0);
-        Effect { variance, removed: self.squares[index] / (variance + noise) }
+        let square = self.squares[index] + revealed * (2.0 * variance + revealed);
+        Effect { variance, removed: square / (variance + noise) }
     }
 
     /// The open candidate with the most `merit` for its cost.
@@ -75,6 +78,7 @@ impl Pool {
     /// Conditions C on a reading of a candidate.
     pub fn read(&mut self, index: usize) {
         let spread = self.effect(index).variance + self.candidates[index].noise;
+        self.candidates[index].revealed = 0.0;
         let chosen = self.block.col_as_slice(index).to_vec();
         vectorized(
             #[inline(always)]

@@ -1,4 +1,4 @@
-//! Order statistics and near-ties.
+//! Moments, order statistics and near-ties.
 
 /// The median absolute value of a standard normal variable.
 pub const NORMAL_MEDIAN_DEVIATION: f64 = 0.674_489_750_196_081_7;
@@ -45,4 +45,37 @@ pub fn first_best(scores: &[f64]) -> Option<usize> {
     let best = maxima.into_iter().fold(f64::NEG_INFINITY, f64::max);
     let enough = if best.is_finite() { best - TIE * best.abs() } else { best };
     scores.iter().position(|&score| score >= enough && score > f64::NEG_INFINITY)
+}
+
+/// The least and the greatest value; infinite, and in the wrong order, if there are none.
+pub fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let widen = |(least, most): (f64, f64), value: f64| (least.min(value), most.max(value));
+    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
+/// The root mean square distance of the values from their mean.
+pub fn deviation(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    root_mean_square(values.iter().map(|value| value - centre))
+}
+
+/// The third standardised moment; 0 if the values are all equal.
+pub fn skewness(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    let unit = deviation(values);
+    if unit == 0.0 {
+        return 0.0;
+    }
+    let cubes: f64 = values.iter().map(|value| ((value - centre) / unit).powi(3)).sum();
+    cubes / values.len() as f64
+}
+
+/// The median of the values, and the distance from it within which `share` of them lie.
+pub fn bulk(values: &[f64], share: f64) -> (f64, f64) {
+    let mut values = values.to_vec();
+    let centre = median(&mut values);
+    for value in &mut values {
+        *value = (*value - centre).abs();
+    }
+    (centre, quantile(&mut values, share))
 }

@@ -51,9 +51,7 @@ impl Points {
                 check::that(lon.abs() <= 360.0, "a longitude", *lon, "from -360 to 360")?;
                 // Rounding makes both conventions give the same bits.
                 *lon = (((*lon + 180.0).rem_euclid(360.0) - 180.0) * 1e10).round() / 1e10;
-                let (north, outward) = lat.to_radians().sin_cos();
-                let (sin, cos) = lon.to_radians().sin_cos();
-                *point = [outward * cos, outward * sin, north];
+                *point = Self::on_unit_sphere(*lat, *lon);
             }
         }
         let (low, high) = bounds(embedded.iter());
@@ -86,6 +84,14 @@ impl Points {
     /// If there is no such node.
     pub fn distance(&self, from: usize, to: usize) -> f64 {
         self.length_of(squared_distance(&self.embedded[from], &self.embedded[to]).sqrt())
+    }
+
+    /// Where a latitude and a longitude lie on a globe of radius one.
+    #[doc(hidden)]
+    pub fn on_unit_sphere(lat: f64, lon: f64) -> [f64; 3] {
+        let (north, outward) = lat.to_radians().sin_cos();
+        let (sin, cos) = lon.to_radians().sin_cos();
+        [outward * cos, outward * sin, north]
     }
 
     /// The points in the unit cube, where straight lines rank pairs as true distances do.

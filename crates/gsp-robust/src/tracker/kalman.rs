@@ -117,6 +117,7 @@ impl Kalman {
         let candidate = |row: usize| Candidate {
             row,
             noise: dynamics.noise(row),
+            revealed: 0.0,
             cost: if owned[row] { 1.0 } else { f64::INFINITY },
         };
         let size = owned.len();

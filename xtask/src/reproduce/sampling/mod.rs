@@ -142,15 +142,13 @@ impl<'a> Setting<'a> {
         };
         let model = match method {
             Method::Auto => Model::default(),
-            Method::OrcUs => Model::Paper(PaperOptions { fixed: self.truth, ..paper }),
-            Method::FixedStart => Model::Paper(PaperOptions { em: plain, ..paper }),
+            Method::OrcUs => self.truth.map_or(paper, |truth| paper.with_fixed(truth)).into(),
+            Method::FixedStart => paper.with_em(plain).into(),
             _ => Model::Paper(paper),
         };
-        let selector = (method == Method::RndEm).then_some(Selector::Random);
-        Ok(Campaign::new(
-            self.graph,
-            Options { model, selector, allow_repeats: true, ..Options::default() },
-        )?)
+        let mut options = Options::default().with_model(model).with_repeats(true);
+        options.selector = (method == Method::RndEm).then_some(Selector::Random);
+        Ok(Campaign::new(self.graph, options)?)
     }
 
     /// A trial's own copy of a campaign, with the random first reading of Algorithm 2.
