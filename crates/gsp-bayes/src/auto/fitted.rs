@@ -95,7 +95,7 @@ impl Fitted {
     /// Each node given only the ordinary readings of other places.
     pub fn left_out(&self, nodes: &[usize]) -> Result<Vec<Marginal>, Error> {
         let marginal = |latent: Latent| Marginal { latent, rise: Rise::default() };
-        Ok(self.mixture.latents_from_others(nodes)?.into_iter().map(marginal).collect())
+        Ok(self.mixture.latents_given_others(nodes)?.into_iter().map(marginal).collect())
     }
 
     /// The estimates alone. Only under a transform or bounds do they depend on the variances.

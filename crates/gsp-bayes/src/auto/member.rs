@@ -123,7 +123,7 @@ impl<'a> Posterior<'a> {
     }
 
     /// The smooth part plus u at any nodes, each given only the sites other than its own.
-    pub fn from_others(&self, nodes: &[usize]) -> Result<Vec<Gaussian>, Error> {
+    pub fn given_others(&self, nodes: &[usize]) -> Result<Vec<Gaussian>, Error> {
         let left_out = self.left_out()?;
         let unread: Vec<usize> =
             nodes.iter().copied().filter(|&i| self.place(i).is_none()).collect();

@@ -108,7 +108,7 @@ impl Mixture {
     }
 
     /// As [`Self::latents`] under the best member, each node given only the sites other than its own.
-    pub fn latents_from_others(&self, nodes: &[usize]) -> Result<Vec<Latent>, Error> {
+    pub fn latents_given_others(&self, nodes: &[usize]) -> Result<Vec<Latent>, Error> {
         let amplitude = self.best().trend.cautious_amplitude();
         let noise = self.best().hypothesis.nugget().noise;
         let sums = |Gaussian { mean, variance }| Sums {
@@ -118,7 +118,7 @@ impl Mixture {
             blur: amplitude * noise,
             likely: self.best().trend.amplitude * (variance + noise),
         };
-        let found = self.posterior(self.best())?.from_others(nodes)?;
+        let found = self.posterior(self.best())?.given_others(nodes)?;
         Ok(self.finish(nodes, found.into_iter().map(sums).collect()))
     }
 

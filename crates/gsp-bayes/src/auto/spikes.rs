@@ -78,7 +78,7 @@ pub(super) fn separate(
 /// The median error in predicting some readings from the other sites.
 fn typical_miss(mixture: &Mixture, readings: &[Observation]) -> Result<f64, Error> {
     let nodes: Vec<usize> = readings.iter().map(|reading| reading.node).collect();
-    let latents = mixture.latents_from_others(&nodes)?;
+    let latents = mixture.latents_given_others(&nodes)?;
     let predicted = latents.iter().map(|latent| mixture.data.transform.invert(latent.centre));
     let misses =
         predicted.zip(readings).map(|(predicted, reading)| (predicted - reading.value).abs());
@@ -192,7 +192,7 @@ fn surprises(
     }
     let posterior = mixture.posterior(mixture.best())?;
     let nodes: Vec<usize> = readings.iter().map(|reading| reading.node).collect();
-    let predictions = posterior.from_others(&nodes)?;
+    let predictions = posterior.given_others(&nodes)?;
 
     let noise = mixture.best().hypothesis.nugget().noise;
     let measure = |&Observation { node, value, sd, .. }: &Observation| {
