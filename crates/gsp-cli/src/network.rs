@@ -1,7 +1,7 @@
 //! The flags that every command shares, and the network that they describe.
 
 use crate::console;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use gsp_core::{Domain, Graph, Neighbourhood, Points};
 use gsp_io::{Columns, Names, Network, Output};
 use gsp_plot::{Figure, NodeMap, Panel};
@@ -51,37 +51,9 @@ impl Common {
         inputs: &[&Option<PathBuf>],
         outputs: &[&Option<PathBuf>],
     ) -> Result<Loaded<'_>> {
-        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let mut used: Vec<_> = inputs
-            .iter()
-            .copied()
-            .chain([&self.nodes, &self.edges])
-            .flatten()
-            .map(|path| real(path))
-            .collect();
-        for path in outputs
-            .iter()
-            .copied()
-            .chain([&self.plot])
-            .flatten()
-            .filter(|path| !path.starts_with("/dev"))
-        {
-            ensure!(
-                !used.contains(&real(path)),
-                "{} is named twice, and writing it would lose data; choose another file",
-                path.display()
-            );
-            let folder = path
-                .parent()
-                .filter(|folder| !folder.as_os_str().is_empty())
-                .unwrap_or(Path::new("."));
-            ensure!(
-                folder.is_dir() && !path.is_dir(),
-                "{} cannot be written; name a file in a folder that exists",
-                path.display()
-            );
-            used.push(real(path));
-        }
+        let inputs = inputs.iter().copied().chain([&self.nodes, &self.edges]);
+        let outputs = outputs.iter().copied().chain([&self.plot]);
+        gsp_io::check_outputs(&named(inputs), &named(outputs))?;
         if let Some(extension) = self
             .plot
             .as_ref()
@@ -110,6 +82,10 @@ impl Common {
             laid_out: OnceCell::new(),
         })
     }
+}
+
+fn named<'a>(flags: impl Iterator<Item = &'a Option<PathBuf>>) -> Vec<&'a Path> {
+    flags.filter_map(Option::as_deref).collect()
 }
 
 impl Loaded<'_> {

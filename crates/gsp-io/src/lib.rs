@@ -19,6 +19,7 @@
 //! commas, the usual encodings, and titles or comments above the header. What can be read in two
 //! ways is refused with the file, the line and the cause.
 
+mod destination;
 mod error;
 mod names;
 mod network;
@@ -29,6 +30,7 @@ mod state;
 mod stream;
 mod text;
 
+pub use destination::{check_outputs, is_same_input};
 pub use error::Error;
 pub use names::Names;
 pub use network::{Columns, Network};

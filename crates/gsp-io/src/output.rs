@@ -1,6 +1,7 @@
 //! Writing files and tables.
 
 use crate::Error;
+use crate::destination::Destination;
 use crate::text::is_formula;
 use atomic_write_file::AtomicWriteFile;
 use std::fs::File;
@@ -18,27 +19,37 @@ enum Target {
     AsItComes(Box<dyn Write + Send>),
 }
 
+impl Target {
+    fn as_it_comes(writer: impl Write + Send + 'static) -> Self {
+        Self::AsItComes(Box::new(writer))
+    }
+}
+
 impl Output {
-    /// A file that replaces what is at `path` only when it is [finished](Self::finish). A device or
-    /// a pipe is written as it is.
+    /// A file that replaces what is at `path` only when it is [finished](Self::finish). A device,
+    /// a pipe, or a file that the caller holds open, such as standard output's, is added to instead.
     pub fn replacing(path: &Path) -> Result<Self, Error> {
-        if path.exists() && !path.is_file() || path.starts_with("/dev") {
-            return Self::growing(path);
-        }
-        let real = path.canonicalize().unwrap_or_else(|_| path.into());
-        let file = AtomicWriteFile::open(real).map_err(|cause| Error::access(path, cause))?;
-        Ok(Self { path: path.into(), target: Target::Whole(file) })
+        Self::open(path, |real| Ok(Target::Whole(AtomicWriteFile::open(real)?)))
     }
 
-    /// A file that others can read while it grows.
+    /// As [`replacing`](Self::replacing), but others can read the file while it grows.
     pub fn growing(path: &Path) -> Result<Self, Error> {
-        let file = File::create(path).map_err(|cause| Error::access(path, cause))?;
-        Ok(Self { path: path.into(), target: Target::AsItComes(Box::new(file)) })
+        Self::open(path, |real| Ok(Target::as_it_comes(File::create(real)?)))
+    }
+
+    fn open(path: &Path, create: fn(PathBuf) -> io::Result<Target>) -> Result<Self, Error> {
+        let target = Destination::of(path).and_then(|destination| match destination {
+            Destination::File(real) => create(real),
+            Destination::StandardOutput => Ok(Target::as_it_comes(io::stdout())),
+            Destination::StandardError => Ok(Target::as_it_comes(io::stderr())),
+            Destination::Open => File::options().append(true).open(path).map(Target::as_it_comes),
+        });
+        Ok(Self { path: path.into(), target: target.map_err(|cause| Error::access(path, cause))? })
     }
 
     /// Standard output.
     pub fn standard() -> Self {
-        Self { path: "standard output".into(), target: Target::AsItComes(Box::new(io::stdout())) }
+        Self { path: "standard output".into(), target: Target::as_it_comes(io::stdout()) }
     }
 
     /// Writes the last `bytes` and puts the file in place.

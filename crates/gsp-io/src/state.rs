@@ -46,7 +46,9 @@ pub fn write_state(
         postcard::to_extend(state, head).map_err(|error| Error::in_file(path, error))?;
     let checksum = crc32fast::hash(&bytes[16..]);
     bytes[12..16].copy_from_slice(&checksum.to_le_bytes());
-    Output::replacing(path)?.finish(&bytes)
+    // A state that is named by a descriptor must be replaced too, never added to.
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    Output::replacing(&real)?.finish(&bytes)
 }
 
 /// None if there is no such file. A damaged state, or one from another network, is refused.

@@ -2,6 +2,7 @@
 
 mod campaigns;
 mod manual;
+mod outputs;
 mod safety;
 mod streams;
 
