@@ -1,6 +1,7 @@
 //! The flag that says what stands for "no reading".
 
 use gsp_core::Missing;
+use gsp_io::Reader;
 
 /// The value of the flag that turns the recognition of codes off.
 const NONE: &str = "none";
@@ -19,13 +20,17 @@ impl MissingFlags {
     pub fn missing(&self) -> Missing {
         let is_off = self.missing.iter().any(|word| is_none(word));
         let recognised = if is_off { Missing::none() } else { Missing::default() };
-        let numbers = self.words().into_iter().filter_map(|word| word.parse().ok());
+        let numbers = self.words().filter_map(|word| word.parse().ok());
         numbers.filter(|number: &f64| number.is_finite()).fold(recognised, Missing::with_value)
     }
 
-    /// The declared words and numbers, for the readers of files.
-    pub fn words(&self) -> Vec<&str> {
-        self.missing.iter().map(String::as_str).filter(|word| !is_none(word)).collect()
+    /// A reader of files that knows the declared words and numbers.
+    pub fn reader(&self) -> Reader {
+        self.words().fold(Reader::default(), Reader::with_missing)
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.missing.iter().map(String::as_str).filter(|word| !is_none(word))
     }
 }
 

@@ -2,14 +2,14 @@
 
 use crate::console::{self, note};
 use crate::missing::{CODES_ADVICE, MissingFlags};
-use crate::network::{Common, Loaded};
-use anyhow::{Result, anyhow, bail, ensure};
+use crate::network::{Common, Files, Loaded};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gsp_bayes::paper::{Hyperparameters, PaperOptions};
 use gsp_bayes::{
     AutoOptions, Bounds, Campaign, Covariate, Diagnostic, Fit, History, Model, Options, Selector,
 };
-use gsp_io::{Columns, Output, Readings, Stream};
-use std::path::{Path, PathBuf};
+use gsp_io::{Columns, Output};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum ModelName {
@@ -29,7 +29,7 @@ pub struct ModelFlags {
     #[arg(long, value_name = "STREAM")]
     history: Option<PathBuf>,
     /// With auto: a column of the nodes, of numbers or of text, that may explain the signal; can be repeated
-    #[arg(long, value_name = "COLUMN", requires = "nodes")]
+    #[arg(long, value_name = "COLUMN")]
     covariate: Vec<String>,
     /// With auto: the range of the quantity; either end may be empty. none lifts the floor at zero that skewed readings get
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = bounds)]
@@ -49,8 +49,19 @@ pub struct ModelFlags {
     /// Write what was learned, as JSON
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// The column of values, where there are several and none is named value
+    #[arg(long, value_name = "NAME", help_heading = "Options")]
+    column: Option<String>,
+    /// Take values only from the rows with this text in that column, as in date=2024-07-15; can be repeated
+    #[arg(long = "where", value_name = "COLUMN=TEXT", value_parser = condition, help_heading = "Options")]
+    conditions: Vec<(String, String)>,
     #[command(flatten)]
-    pub missing: MissingFlags,
+    missing: MissingFlags,
+}
+
+fn condition(text: &str) -> Result<(String, String)> {
+    let (column, text) = text.split_once('=').context("give a column's name, = and the text")?;
+    Ok((column.into(), text.into()))
 }
 
 fn bounds(text: &str) -> Result<Bounds> {
@@ -82,7 +93,7 @@ pub struct PickFlags {
     #[arg(long, value_name = "FILE")]
     exclude: Option<PathBuf>,
     /// A column of the nodes with the price of reading each
-    #[arg(long, value_name = "COLUMN", requires = "nodes")]
+    #[arg(long, value_name = "COLUMN")]
     cost: Option<String>,
     /// Let a node be read again
     #[arg(long)]
@@ -93,19 +104,35 @@ pub struct PickFlags {
 }
 
 impl ModelFlags {
-    /// The network, with the columns that these flags name. `input` is the command's own file.
+    /// The network, with the columns that these flags name, and the command's table of `readings`.
     pub fn load<'a>(
         &self,
         common: &'a Common,
         picking: &PickFlags,
-        input: &Option<PathBuf>,
+        readings: &Option<PathBuf>,
     ) -> Result<Loaded<'a>> {
         let columns = Columns {
             numbers: &Vec::from_iter(picking.cost.as_deref()),
             attributes: &Vec::from_iter(self.covariate.iter().map(String::as_str)),
-            missing: &self.missing.words(),
         };
-        common.load(columns, &[input, &self.history, &picking.exclude], &[&self.report])
+        ensure!(
+            readings.is_some() || self.column.is_none() && self.conditions.is_empty(),
+            "--column and --where apply only with --readings"
+        );
+        let mut reader = self.missing.reader();
+        if let Some(name) = &self.column {
+            reader = reader.with_column(name);
+        }
+        for (column, text) in &self.conditions {
+            reader = reader.with_condition(column, text);
+        }
+        common.load(Files {
+            reader,
+            columns,
+            readings: readings.as_deref(),
+            inputs: &[&self.history, &picking.exclude],
+            outputs: &[&self.report],
+        })
     }
 
     pub fn campaign(&self, loaded: &Loaded, picking: &PickFlags, seed: u64) -> Result<Campaign> {
@@ -169,8 +196,9 @@ impl ModelFlags {
         let mut options = AutoOptions::default();
         options.bounds = self.bounds;
         if let Some(path) = &self.history {
-            let stream = Stream::open(path, loaded.names())?.with_missing(&self.missing.words());
-            let frames = stream.map(|frame| Ok(frame?.readings)).collect::<Result<_>>()?;
+            let mut stream = loaded.reader.stream(path, loaded.names())?;
+            let frames = stream.by_ref().map(|frame| Ok(frame?.readings)).collect::<Result<_>>()?;
+            stream.take_notes().iter().for_each(note);
             options = options.with_history(History::new(frames));
         }
         for (name, values) in self.covariate.iter().zip(loaded.network.attributes()) {
@@ -179,30 +207,19 @@ impl ModelFlags {
         Ok(options)
     }
 
-    /// Tells the campaign the readings in a file, if one is named.
-    pub fn tell(
-        &self,
-        campaign: &mut Campaign,
-        loaded: &Loaded,
-        path: Option<&Path>,
-    ) -> Result<()> {
-        let Some(path) = path else { return Ok(()) };
-        let readings = Readings::read(path, loaded.names(), &self.missing.words())?;
-        if readings.missing > 0 {
-            note(format!("{}: {} missing values are skipped", path.display(), readings.missing));
-        }
-        for text in &readings.notes {
-            note(format!("{}: {text}", path.display()));
-        }
-        Ok(readings.observations.into_iter().try_for_each(|reading| campaign.observe(reading))?)
-    }
-
     /// Writes the report, if one was asked for.
     pub fn write_report(&self, fit: &Fit, loaded: &Loaded) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
         let json = fit.report()?.to_json(|node| loaded.id(node)) + "\n";
         Ok(Output::replacing(path)?.finish(json.as_bytes())?)
     }
+}
+
+/// Tells the campaign the readings, if there are any.
+pub fn tell(campaign: &mut Campaign, loaded: &Loaded) -> Result<()> {
+    let Some(readings) = &loaded.readings else { return Ok(()) };
+    readings.notes_on_values().iter().for_each(note);
+    Ok(readings.observations.iter().try_for_each(|&reading| campaign.observe(reading))?)
 }
 
 /// Fits the model, and tells the user what they should know about the fit.

@@ -1,6 +1,7 @@
 //! What a path leads to, judged by the file and never by its name.
 
 use crate::Error;
+use crate::formats::split_sheet;
 use same_file::Handle;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -69,12 +70,13 @@ fn is_held_by(path: &Path, handle: io::Result<Handle>) -> bool {
 
 /// The file that an input is read from; `-` is standard input.
 fn input_file(path: &Path) -> Option<Handle> {
-    if path == Path::new("-") { Handle::stdin().ok() } else { regular(path) }
+    if path == Path::new("-") { Handle::stdin().ok() } else { regular(split_sheet(path).0) }
 }
 
-/// Whether two inputs are one file, under whatever names.
+/// Whether two inputs are one table, under whatever names.
 pub fn is_same_input(first: &Path, second: &Path) -> bool {
-    first == second || input_file(first).is_some_and(|file| Some(file) == input_file(second))
+    let is_same_file = input_file(first).is_some_and(|file| Some(file) == input_file(second));
+    first == second || is_same_file && split_sheet(first).1 == split_sheet(second).1
 }
 
 /// Refuses `outputs` that cannot be written, or that would overwrite one of the `inputs` or each

@@ -15,27 +15,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Every table goes through one reader, which takes commas, semicolons, tabs or spaces, decimal
-//! commas, the usual encodings, and titles or comments above the header. What can be read in two
-//! ways is refused with the file, the line and the cause.
+//! Every table goes through one reader, be it text, a workbook or GeoJSON. It takes commas,
+//! semicolons, tabs, bars or spaces, decimal commas, the usual encodings, titles above the header
+//! and units below it. What can be read in two ways is refused with the file, the line and the
+//! cause. A [`Reader`] is told the names that a file has for its columns and its gaps.
 
 mod destination;
 mod error;
+mod formats;
 mod names;
 mod network;
-mod observations;
 mod output;
-mod readings;
+mod positions;
+mod reader;
 mod state;
 mod stream;
 mod text;
+mod values;
+mod vocabulary;
 
 pub use destination::{check_outputs, is_same_input};
 pub use error::Error;
 pub use names::Names;
 pub use network::{Columns, Network};
-pub use observations::{Readings, read_readings};
 pub use output::{Output, TableWriter};
-pub use readings::{read_nodes_listed, read_signal, read_signals};
+pub use reader::Reader;
 pub use state::{read_state, write_state};
 pub use stream::{Frame, Stream};
+pub use values::{Readings, read_nodes_listed, read_readings, read_signal, read_signals};

@@ -1,6 +1,9 @@
 //! The users' names for nodes.
 
-use crate::error::quoted;
+use crate::error::{listed, quoted};
+
+/// What is wrong with a name that [`is_garbled`].
+pub(crate) const GARBLED: &str = "holds bytes that are not text; save or send it as UTF-8";
 
 /// The id of each node. Ids are text: `01001` is not `1001`.
 #[derive(Clone, Debug, Default)]
@@ -25,23 +28,32 @@ impl Names {
         self.0.get_index_of(name)
     }
 
-    /// The node with this id, and whether it is new.
-    pub(crate) fn add(&mut self, name: &str) -> (usize, bool) {
-        self.0.insert_full(name.into())
+    /// The ids, by ascending node.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|name| &**name)
+    }
+
+    /// The node with this id and whether it is new, or what to tell the user.
+    pub(crate) fn add(&mut self, name: &str) -> Result<(usize, bool), String> {
+        check(name)?;
+        Ok(self.0.insert_full(name.into()))
     }
 
     /// The node with this id, or what to tell the user.
     pub(crate) fn find(&self, name: &str) -> Result<usize, String> {
-        self.node(name).ok_or_else(|| {
-            let loose = |id: &str| id.trim_start_matches('0').trim_end_matches(".0").to_lowercase();
-            let wanted = loose(name);
-            let hint = match self.0.iter().find(|id| loose(id) == wanted) {
-                _ if name.is_empty() => return "the id is empty".into(),
-                Some(id) => format!("ids are compared as text, and the network has {}", quoted(id)),
-                None => "correct it, or list it in the table of nodes".into(),
-            };
-            format!("unknown id {}; {hint}", quoted(name))
-        })
+        if let Some(node) = self.node(name) {
+            return Ok(node);
+        }
+        check(name)?;
+        let wanted = loosely(name);
+        let hint = match self.iter().find(|id| loosely(id) == wanted) {
+            Some(id) => format!("ids are compared as text, and the network has {}", quoted(id)),
+            None => format!(
+                "correct it or list it among the nodes, whose ids are such as {}",
+                listed(self.iter().take(3))
+            ),
+        };
+        Err(format!("unknown id {}; {hint}", quoted(name)))
     }
 
     /// Renumbers the nodes by the length and then the text of their ids, and returns each old
@@ -60,4 +72,25 @@ impl Names {
         }
         numbers
     }
+}
+
+fn check(name: &str) -> Result<(), String> {
+    match name {
+        "" => Err("the id is empty".into()),
+        _ if is_garbled(name) => Err(format!("the id {} {GARBLED}", quoted(name))),
+        _ => Ok(()),
+    }
+}
+
+/// Decoding makes one character of all bad bytes, so ids that differ in them would merge.
+pub(crate) fn is_garbled(name: &str) -> bool {
+    name.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// An id without what other programs do to one: spreadsheets drop leading zeros, pandas adds .0,
+/// and R puts an X before a digit and dots for other marks.
+pub(crate) fn loosely(id: &str) -> String {
+    let id = id.strip_prefix('X').filter(|rest| rest.starts_with(char::is_numeric)).unwrap_or(id);
+    let id = id.trim_end_matches(".0").trim_start_matches('0');
+    id.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

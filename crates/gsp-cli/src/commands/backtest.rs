@@ -2,8 +2,8 @@
 
 use crate::console;
 use crate::model::{self, ModelFlags, PickFlags};
-use crate::network::Common;
-use anyhow::Result;
+use crate::network::{Common, NETWORK};
+use anyhow::{Context, Result};
 use gsp_io::{Output, TableWriter};
 use gsp_plot::{Chart, Series};
 use std::path::PathBuf;
@@ -17,12 +17,9 @@ use std::path::PathBuf;
     after_help = "Example:\n  gsp backtest --nodes data/us_daily_2025/nodes.csv --signal data/us_daily_2025/signals.csv --column winter_mean --budget 30"
 )]
 pub struct Arguments {
-    /// The true value at every node: a table with an id column
-    #[arg(long, value_name = "FILE", required = true)]
+    /// The true value at every node: a table with an id column. With positions, it needs no --nodes
+    #[arg(long, value_name = "FILE", group = NETWORK, required = true)]
     signal: Option<PathBuf>,
-    /// The signal's column, where there are several
-    #[arg(long, value_name = "NAME")]
-    column: Option<String>,
     /// How many readings to take
     #[arg(long, value_name = "M")]
     budget: usize,
@@ -34,11 +31,9 @@ pub struct Arguments {
     picking: PickFlags,
 }
 
-pub fn run(Arguments { signal, column, budget, common, model, picking }: &Arguments) -> Result<()> {
+pub fn run(Arguments { signal, budget, common, model, picking }: &Arguments) -> Result<()> {
     let loaded = model.load(common, picking, signal)?;
-    let path = signal.clone().unwrap_or_default();
-    let truth =
-        gsp_io::read_signal(&path, loaded.names(), column.as_deref(), &model.missing.words())?;
+    let truth = loaded.readings.as_ref().context("give --signal")?.to_signal(loaded.names())?;
     let mut campaign = model.campaign(&loaded, picking, common.seed)?;
     let (steps, names) =
         (campaign.replay(&truth, *budget).map_err(model::with_advice)?, loaded.names());

@@ -2,7 +2,7 @@
 
 use crate::console;
 use crate::model::{self, ModelFlags, PickFlags};
-use crate::network::{Common, Loaded};
+use crate::network::{Common, Loaded, NETWORK};
 use anyhow::Result;
 use gsp_bayes::{Estimate, Targets};
 use gsp_core::{Geometry, Points};
@@ -19,8 +19,8 @@ use std::path::PathBuf;
     after_help = "Example:\n  gsp estimate --nodes data/us_daily_2025/nodes.csv --readings data/us_daily_2025/readings.csv --plot map.svg"
 )]
 pub struct Arguments {
-    /// The readings, as id,value and perhaps sd; a node may repeat, and <0.5 or >100 is a limit
-    #[arg(long, value_name = "FILE", required_unless_present_any = ["history", "alpha"])]
+    /// The readings, as id,value and perhaps sd; a node may repeat, and <0.5 or >100 is a limit. With positions, it needs no --nodes
+    #[arg(long, value_name = "FILE", group = NETWORK, required_unless_present_any = ["history", "alpha"])]
     readings: Option<PathBuf>,
     #[command(flatten)]
     common: Common,
@@ -32,7 +32,7 @@ pub fn run(Arguments { readings, common, model }: &Arguments) -> Result<()> {
     let picking = PickFlags::default();
     let loaded = model.load(common, &picking, readings)?;
     let mut campaign = model.campaign(&loaded, &picking, common.seed)?;
-    model.tell(&mut campaign, &loaded, readings.as_deref())?;
+    model::tell(&mut campaign, &loaded)?;
     let fit = model::fit(&mut campaign, &loaded)?;
     let estimate =
         console::during("estimating", || fit.estimate(Targets::All)).map_err(model::with_advice)?;

@@ -1,6 +1,6 @@
 //! `gsp graph`
 
-use crate::network::Common;
+use crate::network::{Common, Files};
 use anyhow::Result;
 use gsp_core::Geometry;
 use gsp_core::numeric::brief;
@@ -23,7 +23,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let loaded =
-        arguments.common.load(gsp_io::Columns::default(), &[], &[&arguments.write_edges])?;
+        arguments.common.load(Files { outputs: &[&arguments.write_edges], ..Files::default() })?;
     let (graph, names) = (loaded.graph()?, loaded.names());
     if let Some(path) = &arguments.write_edges {
         let mut table = TableWriter::new(Output::replacing(path)?, ["source", "target", "weight"])?;

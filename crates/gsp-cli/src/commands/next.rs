@@ -2,7 +2,7 @@
 
 use crate::console;
 use crate::model::{self, ModelFlags, PickFlags};
-use crate::network::Common;
+use crate::network::{Common, NETWORK};
 use anyhow::Result;
 use gsp_core::numeric::brief;
 use gsp_io::{Output, TableWriter};
@@ -17,8 +17,8 @@ use std::path::PathBuf;
     after_help = "Example:\n  gsp next --nodes data/us_daily_2025/nodes.csv --readings data/us_daily_2025/readings.csv --count 3"
 )]
 pub struct Arguments {
-    /// The readings so far, as id,value
-    #[arg(long, value_name = "FILE")]
+    /// The readings so far, as id,value. With positions, it needs no --nodes, and the nodes are its rows
+    #[arg(long, value_name = "FILE", group = NETWORK)]
     readings: Option<PathBuf>,
     /// How many nodes to pick; each allows for those before it
     #[arg(long, value_name = "K", default_value_t = 1)]
@@ -34,7 +34,7 @@ pub struct Arguments {
 pub fn run(Arguments { readings, count, common, model, picking }: &Arguments) -> Result<()> {
     let loaded = model.load(common, picking, readings)?;
     let mut campaign = model.campaign(&loaded, picking, common.seed)?;
-    model.tell(&mut campaign, &loaded, readings.as_deref())?;
+    model::tell(&mut campaign, &loaded)?;
     let fit = model::fit(&mut campaign, &loaded)?;
     let proposal =
         console::during("choosing", || campaign.propose(*count)).map_err(model::with_advice)?;

@@ -1,7 +1,7 @@
 //! `gsp place`
 
 use crate::console;
-use crate::network::Common;
+use crate::network::{Common, Files};
 use anyhow::{Result, bail};
 use gsp_io::{Output, TableWriter};
 use gsp_robust::sampling::{self, Placement, Strategy};
@@ -62,7 +62,7 @@ pub fn run(
         (StrategyName::MinMsd, _) => Strategy::MinMsd,
         (StrategyName::Random, _) => Strategy::Random,
     };
-    let loaded = common.load(gsp_io::Columns::default(), &[exclude, keep], &[])?;
+    let loaded = common.load(Files { inputs: &[exclude, keep], ..Files::default() })?;
     let (excluded, kept, graph) =
         (loaded.listed_in(exclude)?, loaded.listed_in(keep)?, loaded.graph()?);
     let placement = Placement { strategy, excluded, kept, seed: common.seed, noise: None };

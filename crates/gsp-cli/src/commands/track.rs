@@ -3,11 +3,11 @@
 use super::filters::{FilterFlags, FilterName, Follower};
 use crate::console;
 use crate::missing::{CODES_ADVICE, MissingFlags};
-use crate::network::Common;
+use crate::network::{Common, Files};
 use anyhow::{Context, Result};
 use gsp_core::Codes;
 use gsp_core::numeric::check;
-use gsp_io::{Output, Stream, TableWriter};
+use gsp_io::{Output, TableWriter};
 use gsp_robust::Tracker;
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -62,15 +62,19 @@ pub fn run(
         ("count", count.is_some(), auto),
         ("wanted", wanted.is_some(), &[FilterName::Auto, FilterName::Ags]),
     ])?;
-    let loaded =
-        common.load(gsp_io::Columns::default(), &[stream], &[sd, outliers, wanted, state])?;
+    let loaded = common.load(Files {
+        reader: missing.reader(),
+        inputs: &[stream],
+        outputs: &[sd, outliers, wanted, state],
+        ..Files::default()
+    })?;
     let (graph, names) = (loaded.graph()?, loaded.names());
     let count = count.unwrap_or(graph.node_count().div_ceil(10));
     check::count("--count", count, 1, graph.node_count())?;
     let saved =
         state.as_deref().map(|path| gsp_io::read_state(path, names, graph)).transpose()?.flatten();
-    let stream = Stream::open(&stream.clone().unwrap_or_default(), names)?;
-    let stream = stream.with_missing(&missing.words());
+    let mut stream = loaded.reader.stream(&stream.clone().unwrap_or_default(), names)?;
+    stream.take_notes().iter().for_each(console::note);
     let missing = missing.missing();
     let (mut columns, live) = (stream.nodes(), stream.is_live());
     let mut follower = match saved {
@@ -114,7 +118,8 @@ pub fn run(
     let mut wild_count = 0;
     let mut all_codes = Codes::default();
     table.flush()?;
-    for frame in stream {
+    while let Some(frame) = stream.next() {
+        stream.take_notes().iter().for_each(console::note);
         if live && frame.is_err() {
             // The frames already answered will not come again.
             save(&follower)?;

@@ -1,15 +1,14 @@
 //! A column of the nodes that may hold numbers or classes, which only its last row settles.
 
 use crate::Error;
-use crate::error::quoted;
+use crate::error::{Origin, quoted};
 use crate::text::{Markers, Table};
 use foldhash::HashSet;
 use gsp_core::Attribute;
-use std::path::Path;
 
 /// The cells so far, read both ways.
-#[derive(Default)]
 pub(super) struct Cells {
+    pub column: usize,
     numbers: Vec<Option<f64>>,
     labels: Vec<Option<String>>,
     /// The line of the first cell that is no number, and what is wrong with it.
@@ -17,9 +16,21 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    pub fn push(&mut self, table: &mut Table, column: usize, markers: &Markers) {
-        let parsed = table.parse(column, markers);
-        let cell = table.row.get(column);
+    pub fn new(column: usize) -> Self {
+        Self { column, numbers: Vec::new(), labels: Vec::new(), first_text: None }
+    }
+
+    /// Whether the row says the same of a node as its first did.
+    pub fn agrees(&self, node: usize, table: &mut Table, markers: &Markers) -> bool {
+        match table.parse(self.column, markers) {
+            Ok(number) => self.numbers[node] == number,
+            Err(_) => self.labels[node].as_deref() == Some(table.row.get(self.column)),
+        }
+    }
+
+    pub fn push(&mut self, table: &mut Table, markers: &Markers) {
+        let parsed = table.parse(self.column, markers);
+        let cell = table.row.get(self.column);
         // Among numbers "none" is a gap, but among classes it is one of them.
         let is_none = cell.eq_ignore_ascii_case("none") && !markers.has_word(cell);
         let is_gap = parsed == Ok(None) && !is_none;
@@ -31,7 +42,7 @@ impl Cells {
     }
 
     /// Numbers if there is no text. Classes if text prevails; otherwise the text is a mistake.
-    pub fn settle(self, path: &Path, name: &str) -> Result<Attribute, Error> {
+    pub fn settle(self, origin: &Origin, name: &str) -> Result<Attribute, Error> {
         let Some((line, problem)) = &self.first_text else {
             return Ok(Attribute::Numbers(self.numbers));
         };
@@ -42,7 +53,7 @@ impl Cells {
         let problem = format!(
             "{problem}, though the column {name} holds numbers; correct it, declare it with --missing if it marks a gap, or put a letter in every cell if these are classes"
         );
-        Err(Error::at(path, *line, problem))
+        Err(origin.error(Some(*line), problem))
     }
 
     /// By cells and by distinct cells too, since one word for a gap may fill most of a column.

@@ -1,112 +1,187 @@
-//! The table of nodes: ids, positions and other columns.
+//! The table of nodes: ids, positions and other columns, and perhaps the readings too.
 
 use super::attribute::Cells;
 use super::{Columns, Draft};
-use crate::Error;
 use crate::error::quoted;
-use crate::readings::{ID, has_ids};
-use crate::text::{Markers, Source, Table};
-use gsp_core::Geometry;
+use crate::positions::PositionColumns;
+use crate::text::{Header, Kind, Table};
+use crate::values::ValueColumns;
+use crate::vocabulary::{ID, has_word};
+use crate::{Error, Reader};
 use std::path::Path;
 
-/// The names of each geometry's coordinates, of which the first two must be there.
-pub(super) const COORDINATES: [(Geometry, [&[&str]; 3]); 2] = [
-    (Geometry::Geographic, [&["lat", "latitude"], &["lon", "longitude", "lng", "long"], &[]]),
-    (Geometry::Cartesian, [&["x", "easting"], &["y", "northing"], &["z"]]),
-];
+/// What the table must give.
+#[derive(Clone, Copy)]
+pub(super) struct Needs<'a> {
+    pub columns: Columns<'a>,
+    pub positions: bool,
+    pub readings: bool,
+}
 
-/// What to tell the user about a position that cannot be.
-pub(super) fn check_position(geometry: Geometry, [lat, lon, _]: [f64; 3]) -> Result<(), String> {
-    match geometry {
-        Geometry::Geographic if lat.abs() > 90.0 => Err(format!(
-            "a latitude of {lat} is not from -90 to 90; are the latitude and longitude swapped?"
-        )),
-        Geometry::Geographic if lon.abs() > 360.0 => {
-            Err(format!("a longitude of {lon} is not from -360 to 360"))
-        }
-        _ => Ok(()),
+impl Kind for Needs<'_> {
+    fn is_header(&self, header: &Header, _: usize) -> bool {
+        PositionColumns::are_in(header) || !self.positions && header.has(ID)
     }
 }
 
-pub(super) fn read(path: &Path, asked: Columns, needs_positions: bool) -> Result<Draft, Error> {
-    let mut table = Table::new(Source::open(path)?, has_ids)?;
-    let id = table.column(&ID)?.ok_or_else(|| {
-        Error::in_file(path, "no header has a column named id; begin with id,lat,lon or id,x,y")
-    })?;
-    let mut axes = None;
-    for (geometry, [first, second, third]) in COORDINATES {
-        if let (None, Some(first), Some(second)) =
-            (&axes, table.column(first)?, table.column(second)?)
-        {
-            axes = Some((geometry, [Some(first), Some(second), table.column(third)?]));
-        }
-    }
-    if axes.is_none() && needs_positions {
-        return Err(table.error(format!(
-            "the columns {} give no positions; add lat and lon or x and y, or give a file of edges",
-            table.column_list()
-        )));
-    }
-    let find = |names: &[&str]| -> Result<Vec<usize>, Error> {
-        names.iter().map(|name| table.column_asked_for(name)).collect()
-    };
-    let columns = find(asked.numbers)?;
-    let attribute_columns = find(asked.attributes)?;
-    let mut attributes: Vec<Cells> = attribute_columns.iter().map(|_| Cells::default()).collect();
-    let markers = Markers::new(asked.missing);
-    let mut draft = Draft {
-        closed: true,
-        ordered: true,
-        columns: vec![Vec::new(); columns.len()],
-        ..Draft::default()
-    };
-    let mut positions = Vec::new();
+/// The table as it is read.
+struct Nodes<'a> {
+    needs: Needs<'a>,
+    reader: &'a Reader,
+    /// None if the rows are numbered.
+    id: Option<usize>,
+    position_columns: Option<PositionColumns>,
+    number_columns: Vec<usize>,
+    attributes: Vec<Cells>,
+    positions: Vec<Option<[f64; 3]>>,
+    draft: Draft,
+}
+
+/// The nodes and, if they are needed, the readings, with the table that holds the notes on both.
+pub(super) fn read<'a>(
+    reader: &'a Reader,
+    path: &Path,
+    needs: Needs<'a>,
+) -> Result<(Draft, Option<ValueColumns<'a>>, Table), Error> {
+    let mut table = reader.table(path, &needs)?;
+    let mut nodes = Nodes::new(&mut table, reader, needs)?;
+    let mut values =
+        needs.readings.then(|| ValueColumns::find(&table, reader, &nodes.columns())).transpose()?;
+    let mut rows = 0;
     while table.advance()? {
-        match table.row.get(id) {
-            "" => return Err(table.error("the id is empty")),
-            name if !draft.names.add(name).1 => {
-                return Err(table
-                    .error(format!("the id {} is repeated; each node has one row", quoted(name))));
-            }
-            _ => {}
+        rows += 1;
+        let is_selected = values.as_mut().is_none_or(|values| values.selects(&table.row));
+        // Without an id, a row that is left out is no more than a copy of its site.
+        if !is_selected && nodes.id.is_none() {
+            continue;
         }
-        for ((values, &column), name) in draft.columns.iter_mut().zip(&columns).zip(asked.numbers) {
-            values.push(table.required_number(column, &format!("value of {name}"))?);
-        }
-        for (cells, &column) in attributes.iter_mut().zip(&attribute_columns) {
-            cells.push(&mut table, column, &markers);
-        }
-        let Some((geometry, columns)) = axes else { continue };
-        let mut position = [Some(0.0); 3];
-        for (coordinate, column) in position.iter_mut().zip(columns.into_iter().flatten()) {
-            *coordinate = if needs_positions {
-                Some(table.required_number(column, "position")?)
-            } else {
-                table.number(column)?
-            };
-        }
-        if let [Some(first), Some(second), Some(third)] = position {
-            check_position(geometry, [first, second, third])
-                .map_err(|problem| table.error(problem))?;
-            positions.push([first, second, third]);
+        let node = nodes.take(&mut table, rows)?;
+        if let Some(values) = values.as_mut().filter(|_| is_selected) {
+            values.take(&mut table, node)?;
         }
     }
-    for (cells, name) in attributes.into_iter().zip(asked.attributes) {
-        draft.attributes.push(cells.settle(path, name)?);
-    }
-    draft.place(axes.map(|(geometry, _)| geometry), positions);
-    Ok(draft)
+    Ok((nodes.finish(&mut table)?, values, table))
 }
 
-impl Draft {
-    /// Takes the positions if every node has one.
-    pub(super) fn place(&mut self, geometry: Option<Geometry>, positions: Vec<[f64; 3]>) {
-        match (geometry, self.names.node_count() - positions.len()) {
-            (None, _) => {}
-            (Some(geometry), 0) => self.positions = Some((geometry, positions)),
-            (Some(_), missing) => self.notes.push(format!(
-                "{missing} nodes have no position, so maps are laid out from the edges"
-            )),
+impl<'a> Nodes<'a> {
+    fn new(table: &mut Table, reader: &'a Reader, needs: Needs<'a>) -> Result<Self, Error> {
+        let values = if needs.readings { ValueColumns::named(table, reader)? } else { None };
+        let position_columns = PositionColumns::find(table, values)?;
+        if !table.has_header() {
+            return Err(
+                table.refusal("no line looks like a header; begin with id,lat,lon or id,x,y")
+            );
+        }
+        if position_columns.is_none() && needs.positions {
+            let remedy = if needs.readings { "--nodes" } else { "--edges" };
+            return Err(table.refusal(format!(
+                "no columns give positions; {}; {}, or give {remedy}",
+                table.header.describe(),
+                PositionColumns::advice(&table.header)
+            )));
+        }
+        let find = |names: &[&str]| -> Result<Vec<usize>, Error> {
+            names.iter().map(|name| table.column_asked_for(name)).collect()
+        };
+        let number_columns = find(needs.columns.numbers)?;
+        let attributes = find(needs.columns.attributes)?.into_iter().map(Cells::new).collect();
+        let numeric = position_columns.map_or(Vec::from_iter(values), |found| found.numeric());
+        table.skip_units(&[numeric, number_columns.clone()].concat(), |_| false)?;
+        Ok(Self {
+            needs,
+            reader,
+            id: id_column(table)?,
+            position_columns,
+            attributes,
+            positions: Vec::new(),
+            draft: Draft {
+                closed: true,
+                ordered: true,
+                columns: vec![Vec::new(); number_columns.len()],
+                ..Draft::default()
+            },
+            number_columns,
+        })
+    }
+
+    /// The columns that describe the nodes.
+    fn columns(&self) -> Vec<usize> {
+        let mut columns = Vec::from_iter(self.id);
+        columns.extend(self.position_columns.iter().flat_map(PositionColumns::columns));
+        columns.extend(&self.number_columns);
+        columns.extend(self.attributes.iter().map(|cells| cells.column));
+        columns
+    }
+
+    /// The node in the `row`-th row. A node may have several rows that say the same of it.
+    fn take(&mut self, table: &mut Table, row: usize) -> Result<usize, Error> {
+        let added = match self.id {
+            Some(column) => self.draft.names.add(table.row.get(column)),
+            None => self.draft.names.add(&row.to_string()),
+        };
+        let (node, is_new) = added.map_err(|problem| table.error(problem))?;
+        let position = match &self.position_columns {
+            Some(columns) => columns.read(table, self.needs.positions)?,
+            None => None,
+        };
+        let mut differs = (!put(&mut self.positions, node, position)).then_some("position");
+        let numbers = self.number_columns.iter().zip(self.needs.columns.numbers);
+        for ((&column, &name), values) in numbers.zip(&mut self.draft.columns) {
+            let number = table.required_number(column, format_args!("value of {name}"))?;
+            if !put(values, node, number) {
+                differs = Some(name);
+            }
+        }
+        for (cells, &name) in self.attributes.iter_mut().zip(self.needs.columns.attributes) {
+            if is_new {
+                cells.push(table, &self.reader.markers);
+            } else if !cells.agrees(node, table, &self.reader.markers) {
+                differs = Some(name);
+            }
+        }
+        let Some(what) = differs else { return Ok(node) };
+        let flag = table.header.advise_renaming("group", |column| Some(column) == self.id);
+        Err(table.error(format!(
+            "the id {} is repeated with another {what}; correct it or, if that column holds no ids, add {flag}",
+            quoted(self.draft.names.name(node))
+        )))
+    }
+
+    fn finish(mut self, table: &mut Table) -> Result<Draft, Error> {
+        for (cells, name) in self.attributes.into_iter().zip(self.needs.columns.attributes) {
+            self.draft.attributes.push(cells.settle(table.origin(), name)?);
+        }
+        if let Some(columns) = self.position_columns {
+            let positions: Vec<_> = self.positions.into_iter().flatten().collect();
+            self.draft.place(columns.geometry(table, &positions), positions);
+        }
+        Ok(self.draft)
+    }
+}
+
+/// Stores the value of a new node; for one that has a value, whether this is the same.
+fn put<T: PartialEq>(values: &mut Vec<T>, node: usize, value: T) -> bool {
+    match values.get(node) {
+        Some(stored) => *stored == value,
+        None => {
+            values.push(value);
+            true
         }
     }
+}
+
+/// The table's `row` is its first.
+fn id_column(table: &mut Table) -> Result<Option<usize>, Error> {
+    if let Some(column) = table.column(ID)? {
+        return Ok(Some(column));
+    }
+    let header = &table.header;
+    if header.has_row_names() && !table.row.get(0).is_empty() {
+        return Ok(Some(0));
+    }
+    let is_likely =
+        |column| ID.iter().chain(&["code"]).any(|word| has_word(header.get(column), word));
+    let flag = header.advise_renaming("id", is_likely);
+    table.note(format!("no column is named id, so the rows are numbered from 1; {flag} names one"));
+    Ok(None)
 }

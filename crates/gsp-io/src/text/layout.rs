@@ -1,183 +1,285 @@
-//! Finding a table's header and separator.
+//! Finding a table's header and separator. Each [`Kind`] of table knows its columns' names, so
+//! nothing is guessed from statistics.
 //!
-//! Nothing is guessed from statistics. Each kind of table knows its column names, and the header is
-//! the first line that shows them under some separator, so a live stream needs no look-ahead.
+//! 1. The header is the last line above the data that names the columns, even after a `#`. Commas,
+//!    semicolons, tabs and bars are tried first, and then spaces.
+//! 2. If no data follow such a line, it is the first of them.
+//! 3. If there is none, it is the widest line of text that is as wide as the next, for the kinds
+//!    that must have a header. Their refusals can then list the columns.
+//! 4. Otherwise there is no header, and the first row shows the separator.
 
-use super::{Source, is_formula};
-use crate::Error;
-use std::io::BufRead;
-use std::ops::Range;
+use super::comments::{self, Comments};
+use super::row::{Separator, Splitter, Unsplit};
+use super::{Header, Row, is_number};
+use crate::formats::Lines;
+use crate::{Error, Names};
+use foldhash::HashMap;
 
 /// How far down a header may be.
 const MOST_PREAMBLE: usize = 200;
-const SEPARATORS: [u8; 5] = *b",;\t| ";
+/// Over how many lines a header's quoted cells may run.
+const MOST_HEADER_LINES: usize = 100;
+/// How many of the latest lines that might be the header each row is tried against.
+const MOST_RIVALS: usize = 8;
+const MARKS: [u8; 4] = *b",;\t|";
 
-/// The cells of one line, trimmed, without empty ones at the end.
-#[derive(Default)]
-pub(crate) struct Row {
-    pub(super) record: csv::StringRecord,
-    cells: Vec<Range<usize>>,
-}
+/// What a kind of table looks like.
+pub(crate) trait Kind {
+    /// Whether a line names this kind's columns. `alike_above` lines are as wide as it is.
+    fn is_header(&self, header: &Header, alike_above: usize) -> bool;
 
-impl Row {
-    fn parse(line: &str, separator: u8) -> Self {
-        let mut row = Self::default();
-        if reader(separator, line.as_bytes()).read_record(&mut row.record).is_ok() {
-            row.split(separator);
-        }
-        row
+    /// Whether a row is one of the data below this header.
+    fn is_data(&self, _: &Header, _: &Row) -> bool {
+        true
     }
 
-    /// Finds the cells of the record just read.
-    pub(super) fn split(&mut self, separator: u8) {
-        let whole = self.record.as_slice();
-        let mut push = |field: &str| {
-            let mut cell = field.trim();
-            // The CSV reader sees no quotes that follow a space.
-            if field.starts_with(' ') {
-                cell = cell
-                    .strip_prefix('"')
-                    .and_then(|cell| cell.strip_suffix('"'))
-                    .map_or(cell, str::trim);
-            }
-            cell = cell.strip_prefix('\'').filter(|bare| is_formula(bare)).unwrap_or(cell);
-            let start = cell.as_ptr().addr() - whole.as_ptr().addr();
-            start..start + cell.len()
+    /// Whether a table that begins with this row does without a header.
+    fn needs_no_header(&self, _first: &Row) -> bool {
+        false
+    }
+
+    /// The ids that rows begin with, if they are known already.
+    fn known(&self) -> Option<&Names> {
+        None
+    }
+}
+
+/// A line that is, or may be, the header.
+#[derive(Clone)]
+pub(super) struct Heading {
+    /// Without a comment's mark.
+    pub text: String,
+    pub separator: Separator,
+    pub header: Header,
+    pub is_marked: bool,
+    /// The number of lines up to its end.
+    pub end: usize,
+    /// The number of lines above it that are as wide, and no comments.
+    pub alike_above: usize,
+    width: usize,
+}
+
+pub(super) enum Layout {
+    /// By steps 1 and 2.
+    Named(Heading),
+    /// By step 3.
+    Guessed(Heading),
+    Bare(Separator),
+}
+
+pub(super) struct Search<'a> {
+    pub lines: &'a mut Lines,
+    pub kind: &'a dyn Kind,
+    pub renames: &'a [(String, String)],
+}
+
+impl Search<'_> {
+    /// Looks ahead without taking any line but Excel's `sep=;`.
+    pub fn layout(mut self) -> Result<Layout, Error> {
+        self.take_declared_separator()?;
+        let marks = Vec::from(MARKS.map(Separator::Mark));
+        let rounds = match self.lines.separator {
+            Some(mark) => vec![vec![Separator::Mark(mark)]],
+            // A live stream cannot wait for one round to fail.
+            None if self.lines.is_live => vec![[vec![Separator::Blanks], marks].concat()],
+            None => vec![marks, vec![Separator::Blanks]],
         };
-        self.cells.clear();
-        match separator {
-            b' ' => self.cells.extend(
-                self.record
-                    .iter()
-                    .flat_map(|field| field.split('\t'))
-                    .map(&mut push)
-                    .filter(|cell| !cell.is_empty()),
-            ),
-            _ => self.cells.extend(self.record.iter().map(push)),
+        let mut without_data = Vec::new();
+        for separators in &rounds {
+            if let Some(heading) = self.above_data(separators, &mut without_data)? {
+                return Ok(Layout::Named(heading));
+            }
         }
-        self.cells.truncate(
-            self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
-        );
+        let (separator, first) = self.first_row()?;
+        if let Some(heading) = without_data.into_iter().find(|heading| !heading.is_marked) {
+            return Ok(Layout::Named(heading));
+        }
+        if !self.kind.needs_no_header(&first) {
+            for separators in &rounds {
+                if let Some(heading) = self.widest_text(separators)? {
+                    return Ok(Layout::Guessed(heading));
+                }
+            }
+        }
+        Ok(Layout::Bare(separator))
     }
 
-    pub fn len(&self) -> usize {
-        self.cells.len()
-    }
-
-    /// A cell; empty past the end of the row.
-    pub fn get(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| &self.record.as_slice()[cell.clone()])
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.len()).map(|column| self.get(column))
-    }
-
-    pub(super) fn is_comment(&self) -> bool {
-        self.get(0).starts_with(['#', '%'])
-    }
-}
-
-pub(super) fn reader<R: std::io::Read>(separator: u8, text: R) -> csv::Reader<R> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text)
-}
-
-/// The column with the earliest of `names`, which are in lower case, ignoring letter case, spaces
-/// and underscores.
-pub(crate) fn column_named(header: &Row, names: &[&str]) -> Option<usize> {
-    names.iter().find_map(|name| header.iter().position(|cell| is_named(cell, name)))
-}
-
-pub(super) fn is_named(cell: &str, name: &str) -> bool {
-    cell.chars()
-        .filter(|c| !matches!(c, ' ' | '_'))
-        .map(|c| c.to_ascii_lowercase())
-        .eq(name.chars())
-}
-
-pub(super) struct Layout {
-    pub separator: u8,
-    pub header: Option<Row>,
-    /// The lines taken from the source.
-    pub lines: usize,
-}
-
-/// Reads up to the header. If there is none, the source is left at its start, and the separator is
-/// that of its first line of data.
-pub(super) fn find(source: &mut Source, is_header: &dyn Fn(&Row) -> bool) -> Result<Layout, Error> {
-    let (mut text, mut commented, mut first_data) = (String::new(), None, None);
-    let header_in = |line: &str| {
-        let splits = SEPARATORS
-            .into_iter()
-            .filter(|&separator| separator == b',' || line.contains(char::from(separator)));
-        let mut headers = splits
-            .map(|separator| (separator, Row::parse(line, separator)))
-            .filter(|(_, row)| is_header(row));
-        let first = headers.next()?;
-        // A title such as "Station list" is no header of two columns when a real one follows.
-        Some(headers.fold(first, |best, other| {
-            if other.0 != b' ' && other.1.len() > best.1.len() { other } else { best }
-        }))
-    };
-    let mut spaced = None;
-    for lines in 1..=MOST_PREAMBLE {
-        let start = text.len();
-        if source.reader.read_line(&mut text).map_err(|cause| Error::access(&source.path, cause))?
-            == 0
+    fn take_declared_separator(&mut self) -> Result<(), Error> {
+        let line = self.lines.peek(0)?.unwrap_or("").trim_matches([' ', '"']);
+        if let Some(&[mark, ..]) = line.strip_prefix("sep=").map(str::as_bytes)
+            && mark.is_ascii()
         {
-            break;
+            self.lines.separator = Some(mark);
+            self.lines.pass(1);
         }
-        let line = text[start..].trim_end_matches('\n');
-        if line.contains('\0') {
-            return Err(Error::in_file(
-                &source.path,
-                "this is not a text file; save it as CSV in UTF-8",
-            ));
-        }
-        if let Some(comment) = line.trim_start().strip_prefix(['#', '%']) {
-            let header = header_in(comment.trim_start())
-                .filter(|(separator, _)| *separator != b' ' && first_data.is_none());
-            commented = header.map(|header| (header, lines, text.len())).or(commented);
-        } else if let Some((separator, header)) = header_in(line) {
-            if separator != b' ' {
-                return Ok(Layout { separator, header: Some(header), lines });
-            }
-            spaced = spaced.or(Some(((separator, header), lines, text.len())));
-        } else if !line.trim_matches([' ', ',', ';', '\t']).is_empty() {
-            let separator = separator_of(line);
-            let fits = |((own, header), ..): &((u8, Row), usize, usize)| {
-                *own == separator && Row::parse(line, separator).len() == header.len()
-            };
-            commented = commented.filter(|header| first_data.is_some() || fits(header));
-            first_data = first_data.or(Some(separator));
-            if source.size.is_none() && spaced.as_ref().is_some_and(fits) {
-                break;
-            }
-        }
+        Ok(())
     }
-    Ok(match spaced.or(commented) {
-        Some(((separator, header), lines, end)) => {
-            source.put_back(text.split_off(end).into_bytes());
-            Layout { separator, header: Some(header), lines }
+
+    /// Step 1. Lines that name the columns but have no data below them go to `rivals`.
+    fn above_data(
+        &mut self,
+        separators: &[Separator],
+        rivals: &mut Vec<Heading>,
+    ) -> Result<Option<Heading>, Error> {
+        let earlier = rivals.len();
+        let mut splitters: Vec<_> = separators.iter().cloned().map(Splitter::new).collect();
+        let mut widths = HashMap::<_, usize>::default();
+        for index in 0..MOST_PREAMBLE {
+            let Some(line) = self.lines.peek(index)? else { break };
+            if comments::is_void(line) {
+                continue;
+            }
+            let mut latest = rivals[earlier..].iter().rev().take(MOST_RIVALS);
+            if let Some(heading) = latest.find(|it| it.end <= index && it.heads(line, self.kind)) {
+                return Ok(Some(heading.clone()));
+            }
+            let mut found = Vec::new();
+            for (which, splitter) in splitters.iter_mut().enumerate() {
+                let Some(mut heading) = self.heading(index, splitter)? else { continue };
+                let alike = widths.entry((which, heading.header.len())).or_default();
+                heading.alike_above = *alike;
+                *alike += usize::from(!heading.is_marked);
+                if self.kind.is_header(&heading.header, heading.alike_above) {
+                    found.push(heading);
+                }
+            }
+            let Some(widest) = found.into_iter().max_by_key(|it| it.header.len()) else { continue };
+            if self.lines.is_live && !widest.is_marked && widest.separator != Separator::Blanks {
+                return Ok(Some(widest));
+            }
+            rivals.push(widest);
         }
-        None => {
-            source.put_back(text.into_bytes());
-            Layout { separator: first_data.unwrap_or(b','), header: None, lines: 0 }
+        Ok(None)
+    }
+
+    /// Step 3.
+    fn widest_text(&mut self, separators: &[Separator]) -> Result<Option<Heading>, Error> {
+        let mut widest: Option<Heading> = None;
+        for mut splitter in separators.iter().cloned().map(Splitter::new) {
+            for index in 0..MOST_PREAMBLE {
+                let Some(heading) = self.heading(index, &mut splitter)? else { continue };
+                let header = &heading.header;
+                let is_text = header.has_row_names() || !header.iter().any(is_number);
+                let to_beat = widest.as_ref().map_or(1, |widest| widest.header.len());
+                let mut below = self.lines.ahead().skip(heading.end);
+                let next = below.find(|line| !comments::is_void(line) && !comments::is_prose(line));
+                let width = next.map_or(heading.width, |line| splitter.cells(line).width());
+                if is_text
+                    && header.len() > to_beat
+                    && (header.len()..=heading.width + 1).contains(&width)
+                {
+                    widest = Some(heading);
+                }
+            }
         }
+        Ok(widest)
+    }
+
+    /// Step 4.
+    fn first_row(&mut self) -> Result<(Separator, Row), Error> {
+        let comments = Comments::new(self.kind.known());
+        let declared = self.lines.separator.map(Separator::Mark);
+        let mut index = 0;
+        while let Some(line) = self.lines.peek(index)? {
+            let separator = declared.clone().unwrap_or_else(|| separator_of(line));
+            let row = Splitter::new(separator.clone()).cells(line);
+            if !comments::is_void(line) && !comments.is_comment(line, &row) {
+                return Ok((separator, row));
+            }
+            index += 1;
+        }
+        Ok((Separator::Mark(b','), Row::default()))
+    }
+
+    /// A line as a header under one separator, if it can be split so.
+    fn heading(&mut self, index: usize, splitter: &mut Splitter) -> Result<Option<Heading>, Error> {
+        let is_declared = self.lines.separator.is_some();
+        let Some(line) = self.lines.peek(index)? else { return Ok(None) };
+        let is_marked = line.trim_start().starts_with(comments::MARKS);
+        let mut text = if is_marked { unmarked(line) } else { line }.to_string();
+        let has = |mark: u8| text.contains(char::from(mark));
+        let applies = match splitter.separator {
+            // The names in a comment must be plain ones, or any sentence could pass.
+            Separator::Blanks if is_marked && !is_plain_words(&text) => false,
+            Separator::Blanks => !MARKS.into_iter().any(has),
+            // A header of one column has no separator, so the comma stands in.
+            Separator::Mark(mark) => {
+                has(mark) || is_declared || mark == b',' && !MARKS.into_iter().any(has)
+            }
+            Separator::Aligned(_) => false,
+        };
+        if !applies {
+            return Ok(None);
+        }
+        let mut row = Row::default();
+        let mut end = index + 1;
+        while splitter.split(&text, &mut row) == Err(Unsplit::OpenQuote) {
+            if is_marked || end - index == MOST_HEADER_LINES {
+                return Ok(None);
+            }
+            let Some(next) = self.lines.peek(end)? else { return Ok(None) };
+            text = text + "\n" + next;
+            end += 1;
+        }
+        Ok(Some(Heading {
+            text,
+            separator: splitter.separator.clone(),
+            header: Header::new(&row, false, self.renames),
+            is_marked,
+            end,
+            alike_above: 0,
+            width: row.width(),
+        }))
+    }
+}
+
+impl Heading {
+    /// Whether `line` is data below this header. Only the same width shows a comment to be one.
+    fn heads(&self, line: &str, kind: &dyn Kind) -> bool {
+        let row = Splitter::new(self.separator.clone()).cells(line);
+        let fits = match self.is_marked {
+            true => {
+                !comments::is_marked(line)
+                    && (row.width() == self.width || row.len() == self.header.len())
+            }
+            false => !comments::is_prose(line) && row.width() >= self.width.min(2),
+        };
+        fits && kind.is_data(&self.header, &row)
+    }
+}
+
+fn unmarked(line: &str) -> &str {
+    line.trim_start().trim_start_matches(comments::MARKS)
+}
+
+fn is_plain_words(text: &str) -> bool {
+    text.split_whitespace().all(|word| {
+        word.starts_with(|c: char| c.is_alphanumeric() || c == '"') && !word.ends_with(':')
     })
 }
 
+/// Ids such as `gi|4501` hold bars too, but then each end of an edge has one.
+fn is_parted_by_bars(line: &str) -> bool {
+    let mut ends =
+        line.splitn(2, [',', ' ']).map(|end| end.split([',', ' ']).next().unwrap_or(end));
+    let each_has_one = line.contains([',', ' ']) && ends.all(|end| end.matches('|').count() == 1);
+    line.contains('|') && !line.contains('{') && !each_has_one
+}
+
 /// The separator of a line of data.
-fn separator_of(line: &str) -> u8 {
-    // Past the second word a comma may be a decimal one, or part of NetworkX's attributes.
-    let early_comma = line.split_whitespace().take(2).any(|word| word.contains(','));
-    match [b';', b'\t'].into_iter().find(|&separator| line.trim().contains(char::from(separator))) {
-        Some(separator) => separator,
-        None if early_comma || !line.trim().contains(' ') => b',',
-        None => b' ',
+pub(super) fn separator_of(line: &str) -> Separator {
+    // Past the second word a mark may be a decimal comma, or part of NetworkX's attributes.
+    let is_early = |mark: char| line.split_whitespace().take(2).any(|word| word.contains(mark));
+    let line = line.trim();
+    if line.contains(';') {
+        Separator::Mark(b';')
+    } else if line.contains('\t') {
+        Separator::Mark(b'\t')
+    } else if is_parted_by_bars(line) {
+        Separator::Mark(b'|')
+    } else if is_early(',') || !line.contains(' ') {
+        Separator::Mark(b',')
+    } else {
+        Separator::Blanks
     }
 }

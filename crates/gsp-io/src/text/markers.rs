@@ -2,17 +2,26 @@
 
 use gsp_core::Missing;
 
+#[derive(Clone, Debug)]
 pub(crate) struct Markers {
     words: Vec<String>,
     /// A declared number counts in any spelling: `85` is also `85.0` and `85,0`.
     numbers: Missing,
 }
 
+impl Default for Markers {
+    fn default() -> Self {
+        Self { words: Vec::new(), numbers: Missing::none() }
+    }
+}
+
 impl Markers {
-    pub fn new(declared: &[&str]) -> Self {
-        let words: Vec<String> = declared.iter().map(|word| word.trim().into()).collect();
-        let numbers = words.iter().filter_map(|word| word.parse().ok());
-        Self { numbers: numbers.fold(Missing::none(), Missing::with_value), words }
+    pub fn declare(&mut self, word: &str) {
+        let word = word.trim();
+        self.words.push(word.into());
+        if let Ok(number) = word.parse() {
+            self.numbers = self.numbers.clone().with_value(number);
+        }
     }
 
     pub fn has_word(&self, cell: &str) -> bool {

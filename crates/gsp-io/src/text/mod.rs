@@ -1,14 +1,20 @@
-//! From bytes to rows, cells and numbers.
+//! From lines to rows, cells and numbers.
 
+mod aligned;
+mod comments;
+mod header;
 mod layout;
 mod markers;
 mod number;
-mod source;
+mod row;
+mod shape;
 mod table;
 
-pub(crate) use layout::{Row, column_named};
+pub(crate) use header::Header;
+pub(crate) use layout::Kind;
 pub(crate) use markers::Markers;
-pub(crate) use source::Source;
+pub(crate) use number::is_number;
+pub(crate) use row::Row;
 pub(crate) use table::Table;
 
 /// Whether a spreadsheet would run this text. Such text is written after an apostrophe, which

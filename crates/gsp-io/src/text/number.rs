@@ -4,9 +4,14 @@
 //! and refused if the rest of the table does not bear that out.
 
 use crate::error::quoted;
+use crate::vocabulary::is_loosely_named;
 use gsp_core::numeric::check::LARGEST;
 
 const MISSING: [&str; 7] = ["", "na", "nan", "null", "n/a", "#n/a", "none"];
+
+/// What laboratories write for a concentration below the limit of detection.
+const NOT_DETECTED: [&str; 8] =
+    ["nd", "bdl", "lod", "loq", "mdl", "nondetect", "notdetected", "trace"];
 
 /// What a table has shown of its decimal mark.
 #[derive(Default)]
@@ -26,9 +31,7 @@ impl Numbers {
                 self.note(cell, 0, line);
                 value
             }
-            Err(_) if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => {
-                return Ok(None);
-            }
+            Err(_) if is_missing(cell) => return Ok(None),
             Err(_) => self
                 .parse_local(cell, line)
                 .ok_or_else(|| format!("{} is not a number", quoted(cell)))?,
@@ -94,6 +97,39 @@ impl Numbers {
                 quoted(cell)
             ),
         ))
+    }
+}
+
+fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// With either decimal mark.
+pub(crate) fn is_number(cell: &str) -> bool {
+    begins_like_number(cell) && matches!(Numbers::default().parse(cell, 0), Ok(Some(_)))
+}
+
+/// As `12.5`, `<0.5`, `12 mg` and `50°06'N` do.
+pub(super) fn begins_like_number(cell: &str) -> bool {
+    let unsigned = cell.trim_start_matches(['+', '-', '−', '.', ',', '<', '>', '≤', '≥', '=', ' ']);
+    unsigned.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether a cell could be a unit, as `deg` and `%` could.
+pub(super) fn is_unit(cell: &str) -> bool {
+    !is_missing(cell) && cell.contains(|c: char| c.is_alphabetic() || matches!(c, '%' | '°'))
+}
+
+/// What to do about a reading that is not a number. To skip a non-detect would bias the estimate.
+pub(super) fn advice_on_reading(cell: &str) -> &'static str {
+    if NOT_DETECTED.iter().any(|word| is_loosely_named(cell, word)) {
+        "write a non-detect as its limit, as in <0.5"
+    } else if cell.starts_with(['<', '>', '≤', '≥']) {
+        "only a table of readings can hold limits; here, write the number that stands for it"
+    } else if begins_like_number(cell) {
+        "write the number alone, without a unit or a flag"
+    } else {
+        "readings must be numbers; if these are classes, choose another column, and if it means no reading, declare it with --missing"
     }
 }
 

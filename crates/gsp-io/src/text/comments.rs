@@ -1,0 +1,61 @@
+//! Lines that are no rows: blank ones, rules of dashes, and comments, which ids may look like.
+
+use super::Row;
+use crate::Names;
+use foldhash::HashSet;
+
+pub(super) const MARKS: [char; 2] = ['#', '%'];
+
+/// Whether a line holds nothing but separators, or is a rule such as `---+---`.
+pub(super) fn is_void(line: &str) -> bool {
+    let is_made_of = |allowed: &str| line.chars().all(|c| allowed.contains(c));
+    is_made_of(" \t,;|")
+        || is_made_of(" \t,;|\"+:-=") && (line.contains("---") || line.contains("==="))
+}
+
+/// Whether a line begins with a mark, even in quotes, as a spreadsheet saves a comment.
+pub(super) fn is_marked(line: &str) -> bool {
+    unquoted(line).starts_with(MARKS)
+}
+
+/// Whether a space follows the marks, as in `# text`.
+pub(super) fn is_prose(line: &str) -> bool {
+    let text = unquoted(line).trim_start_matches(MARKS);
+    is_marked(line) && (text.is_empty() || text.starts_with(' '))
+}
+
+fn unquoted(line: &str) -> &str {
+    line.trim_start().trim_start_matches('"')
+}
+
+/// Tells a comment from a row whose id begins with a mark.
+pub(super) struct Comments {
+    /// The known ids that begin with one.
+    ids: HashSet<Box<str>>,
+    /// The width of a header below which rows may begin with one.
+    header: Option<usize>,
+}
+
+impl Comments {
+    pub fn new(known: Option<&Names>) -> Self {
+        let ids = known.into_iter().flat_map(Names::iter).filter(|id| id.starts_with(MARKS));
+        Self { ids: ids.map(Box::from).collect(), header: None }
+    }
+
+    pub fn below_header(self, width: usize) -> Self {
+        Self { header: Some(width), ..self }
+    }
+
+    /// `row` holds the cells of `line`.
+    pub fn is_comment(&self, line: &str, row: &Row) -> bool {
+        if !is_marked(line) || self.ids.contains(row.get(0)) {
+            return false;
+        }
+        let is_tag = |cell: &str| cell.starts_with(MARKS) && !is_prose(cell);
+        let looks_like_a_row = match self.header {
+            Some(width) => row.len() > 1 || width == 1,
+            None => !self.ids.is_empty() || is_tag(row.get(1)),
+        };
+        is_prose(line) || !looks_like_a_row
+    }
+}

@@ -1,0 +1,150 @@
+//! A line as cells.
+
+use super::aligned::Alignment;
+use super::is_formula;
+use std::ops::Range;
+
+/// The cells of one row, trimmed.
+#[derive(Default)]
+pub(crate) struct Row {
+    text: String,
+    cells: Vec<Range<usize>>,
+    /// The number of cells up to the last that is not empty.
+    filled: usize,
+}
+
+impl Row {
+    /// The number of cells, without empty ones at the end.
+    pub fn len(&self) -> usize {
+        self.filled
+    }
+
+    /// The number of cells, with those.
+    pub(super) fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// A cell; empty past the end of the row.
+    pub fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| &self.text[cell.clone()])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|column| self.get(column))
+    }
+
+    fn clear(&mut self) {
+        self.text.clear();
+        self.cells.clear();
+        self.filled = 0;
+    }
+
+    fn push(&mut self, cell: &str) {
+        let cell = cell.trim();
+        let cell = cell.strip_prefix('\'').filter(|bare| is_formula(bare)).unwrap_or(cell);
+        self.cells.push(self.text.len()..self.text.len() + cell.len());
+        self.text.push_str(cell);
+        if !cell.is_empty() {
+            self.filled = self.cells.len();
+        }
+    }
+}
+
+/// What parts the cells.
+#[derive(Clone, PartialEq)]
+pub(super) enum Separator {
+    /// One character, so that two in a row enclose an empty cell.
+    Mark(u8),
+    /// Any run of spaces and tabs.
+    Blanks,
+    /// Their places in the line.
+    Aligned(Alignment),
+}
+
+/// Why a line gave no row.
+#[derive(PartialEq)]
+pub(super) enum Unsplit {
+    /// A quoted cell goes on in the next line.
+    OpenQuote,
+    /// A word lies across two aligned columns.
+    Misaligned,
+}
+
+pub(super) struct Splitter {
+    pub separator: Separator,
+    /// Built on the first quote, since that takes as long as splitting a small file.
+    unquoter: Option<Box<Unquoter>>,
+}
+
+impl Splitter {
+    pub fn new(separator: Separator) -> Self {
+        Self { separator, unquoter: None }
+    }
+
+    /// As many cells as can be made out.
+    pub fn cells(&mut self, line: &str) -> Row {
+        let mut row = Row::default();
+        let _ = self.split(line, &mut row);
+        row
+    }
+
+    pub fn split(&mut self, line: &str, row: &mut Row) -> Result<(), Unsplit> {
+        row.clear();
+        match &self.separator {
+            Separator::Aligned(alignment) => {
+                let cells = alignment.cut(line).ok_or(Unsplit::Misaligned)?;
+                cells.into_iter().for_each(|cell| row.push(without_quotes(cell)));
+                Ok(())
+            }
+            &Separator::Mark(mark) => self.fields(line, mark, |field| row.push(field)),
+            Separator::Blanks => self.fields(&line.replace('\t', " "), b' ', |field| {
+                if !field.is_empty() {
+                    row.push(field);
+                }
+            }),
+        }
+    }
+
+    fn fields(&mut self, line: &str, mark: u8, mut take: impl FnMut(&str)) -> Result<(), Unsplit> {
+        if !line.contains('"') {
+            line.split([char::from(mark)]).for_each(take);
+            return Ok(());
+        }
+        let unquoter = self.unquoter.get_or_insert_with(|| Box::new(Unquoter::new(mark)));
+        // CSV knows no quotes that follow a space.
+        unquoter.fields(line, |field| {
+            take(if field.starts_with(' ') { without_quotes(field) } else { field })
+        })
+    }
+}
+
+fn without_quotes(field: &str) -> &str {
+    field.trim().strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(field)
+}
+
+struct Unquoter {
+    reader: csv_core::Reader,
+    field: Vec<u8>,
+}
+
+impl Unquoter {
+    fn new(mark: u8) -> Self {
+        Self { reader: csv_core::ReaderBuilder::new().delimiter(mark).build(), field: Vec::new() }
+    }
+
+    fn fields(&mut self, line: &str, mut take: impl FnMut(&str)) -> Result<(), Unsplit> {
+        let ended = format!("{line}\n");
+        let mut rest = ended.as_bytes();
+        self.reader.reset();
+        self.field.resize(rest.len(), 0);
+        loop {
+            let (outcome, read, written) = self.reader.read_field(rest, &mut self.field);
+            take(&String::from_utf8_lossy(&self.field[..written]));
+            match outcome {
+                csv_core::ReadFieldResult::Field { record_end: false } => rest = &rest[read..],
+                csv_core::ReadFieldResult::Field { record_end: true } => return Ok(()),
+                _ => return Err(Unsplit::OpenQuote),
+            }
+        }
+    }
+}

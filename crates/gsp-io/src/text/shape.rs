@@ -1,0 +1,141 @@
+//! How the rows lie under a header, where their cells and its names do not pair off one by one:
+//! R's row names, and tables parted by spaces that have blank cells or names of several words.
+
+use super::aligned::Alignment;
+use super::comments;
+use super::is_number;
+use super::layout::{Heading, separator_of};
+use super::row::{Row, Separator, Splitter};
+use crate::Error;
+use crate::formats::Lines;
+use crate::vocabulary::{ID, SOURCE, TIME};
+
+/// The rows that are looked at, at most, and their bytes.
+const SAMPLE_LINES: usize = 1000;
+const SAMPLE_BYTES: usize = 4 << 20;
+
+pub(super) struct Shape {
+    pub separator: Separator,
+    /// Whether each row has a first cell that the header lacks.
+    pub has_row_names: bool,
+}
+
+/// `lines` begin below the header.
+pub(super) fn of(heading: &Heading, lines: &mut Lines) -> Result<Shape, Error> {
+    let mut bytes = 0;
+    for index in 0..if lines.is_live { 0 } else { SAMPLE_LINES } {
+        let Some(line) = lines.peek(index)?.filter(|_| bytes < SAMPLE_BYTES) else { break };
+        bytes += line.len();
+    }
+    let is_comment = if heading.is_marked { comments::is_marked } else { comments::is_prose };
+    let rows = lines.ahead().filter(|line| !comments::is_void(line) && !is_comment(line)).collect();
+    Sample { heading, rows }
+        .shape()
+        .map_err(|problem| lines.origin.error(Some(lines.taken), problem))
+}
+
+struct Sample<'a> {
+    heading: &'a Heading,
+    rows: Vec<&'a str>,
+}
+
+impl Sample<'_> {
+    fn shape(&self) -> Result<Shape, &'static str> {
+        let own = self.heading.separator.clone();
+        let plain = |separator| Shape { separator, has_row_names: false };
+        let Some(first) = self.rows.first() else { return Ok(plain(own)) };
+        let is_lone_column = self.heading.header.len() == 1 && !self.names_the_rows();
+        let short_headers = match if is_lone_column { separator_of(first) } else { own.clone() } {
+            Separator::Blanks => vec![Separator::Mark(b' '), Separator::Blanks],
+            mark => vec![mark],
+        };
+        for separator in short_headers {
+            if self.has_row_names(&separator)? {
+                return Ok(Shape { separator, has_row_names: true });
+            }
+        }
+        if own != Separator::Blanks {
+            return Ok(plain(own));
+        }
+        if let Some(shape) = self.aligned_with_header() {
+            return Ok(shape);
+        }
+        // R and pandas write one space between cells, and nothing for a missing value. The DWD
+        // aligns its rows with each other, but not with the header.
+        let ways = [
+            Separator::Blanks,
+            Separator::Mark(b' '),
+            Separator::Aligned(Alignment::of(self.rows.iter().copied())),
+        ];
+        let fitting = ways
+            .into_iter()
+            .find(|way| self.split(way).all(|row| row.width() == self.heading.header.len()));
+        Ok(plain(fitting.unwrap_or(own)))
+    }
+
+    fn split(&self, separator: &Separator) -> impl Iterator<Item = Row> {
+        let mut splitter = Splitter::new(separator.clone());
+        self.rows.iter().map(move |line| splitter.cells(line))
+    }
+
+    /// Whether the header has a column that says what each row is about.
+    fn names_the_rows(&self) -> bool {
+        [ID, SOURCE, TIME].into_iter().any(|names| self.heading.header.has(names))
+    }
+
+    /// Rows of one cell more may also have a decimal comma, or a separator at the end. R quotes
+    /// its names but not its numbers, and its row names count from 1 by default.
+    fn has_row_names(&self, separator: &Separator) -> Result<bool, &'static str> {
+        let width = Splitter::new(separator.clone()).cells(&self.heading.text).width();
+        if width != self.heading.header.len()
+            || self.split(separator).any(|row| row.width() != width + 1)
+        {
+            return Ok(false);
+        }
+        let counts_from = |start: usize| {
+            self.split(separator).zip(start..).all(|(row, n)| row.get(0).parse() == Ok(n))
+        };
+        let counts = counts_from(0) || counts_from(1);
+        let is_quoted = self.heading.text.starts_with('"')
+            && self.rows.iter().all(|line| line.starts_with('"'));
+        let is_ended = |line: &&str| matches!(separator, &Separator::Mark(mark) if line.ends_with(char::from(mark)));
+        let needs_names = !self.names_the_rows();
+        if !self.rows.iter().all(is_ended) {
+            let is_text = self.split(separator).all(|row| !is_number(row.get(0)));
+            let has_commas = *separator == Separator::Mark(b',');
+            return Ok(is_quoted || needs_names && !has_commas && (counts || is_text));
+        }
+        let has_bare_cells = self.rows[0].matches('"').count() < 2 * width;
+        if is_quoted && has_bare_cells {
+            return Ok(counts || needs_names);
+        }
+        if counts && needs_names {
+            return Err(EITHER_END);
+        }
+        Ok(false)
+    }
+
+    /// The columns of a table in which each name stands over its own cells, unless the spaces
+    /// alone give the same.
+    fn aligned_with_header(&self) -> Option<Shape> {
+        // A space takes the place of the mark, so that a commented header stays aligned.
+        let header =
+            format!("{}{}", if self.heading.is_marked { " " } else { "" }, self.heading.text);
+        let alignment = Alignment::of(self.rows.iter().copied().chain([header.as_str()]));
+        let names = alignment.cut(&header)?;
+        let has_row_names = names.first()?.is_empty();
+        let named = &names[usize::from(has_row_names)..];
+        let is_one_each = named.iter().all(|name| !name.is_empty() && !name.contains(' '));
+        let separator = Separator::Aligned(alignment);
+        let mut both_ways = self.split(&separator).zip(self.split(&Separator::Blanks));
+        let differs = has_row_names
+            || both_ways.any(|(placed, spaced)| {
+                spaced.len() != names.len() || !placed.iter().eq(spaced.iter())
+            });
+        drop(both_ways);
+        (is_one_each && differs).then_some(Shape { separator, has_row_names })
+    }
+}
+
+const EITHER_END: &str = "each row has one cell more than this header: row numbers at its start, or \
+    an empty cell at its end; begin the header with id, or end it with a separator";
