@@ -57,20 +57,43 @@ impl Sample<'_> {
         if own != Separator::Blanks {
             return Ok(plain(own));
         }
-        if let Some(shape) = self.aligned_with_header() {
-            return Ok(shape);
+        Ok(self.spaced())
+    }
+
+    /// Of a table parted by spaces.
+    fn spaced(&self) -> Shape {
+        let width = self.heading.header.len();
+        let is_regular = self.fits(&Separator::Blanks, width);
+        // Even then a blank cell and a name of two words may hide each other.
+        let is_needed = |aligned: &Separator| {
+            let mut both_ways = self.split(aligned).zip(self.split(&Separator::Blanks));
+            !is_regular || both_ways.any(|(placed, spaced)| !placed.iter().eq(spaced.iter()))
+        };
+        // A space takes the place of the mark, so that a commented header stays aligned.
+        let header =
+            format!("{}{}", if self.heading.is_marked { " " } else { "" }, self.heading.text);
+        let is_padded = self.rows.iter().any(|line| line.contains("  ") || line.starts_with(' '));
+        if let Some(alignment) = Alignment::under(&header, &self.rows).filter(|_| is_padded) {
+            let columns = alignment.width();
+            let separator = Separator::Aligned(alignment);
+            if self.fits(&separator, columns) && is_needed(&separator) {
+                return Shape { separator, has_row_names: columns > width };
+            }
         }
         // R and pandas write one space between cells, and nothing for a missing value. The DWD
         // aligns its rows with each other, but not with the header.
-        let ways = [
-            Separator::Blanks,
-            Separator::Mark(b' '),
-            Separator::Aligned(Alignment::of(self.rows.iter().copied())),
-        ];
-        let fitting = ways
-            .into_iter()
-            .find(|way| self.split(way).all(|row| row.width() == self.heading.header.len()));
-        Ok(plain(fitting.unwrap_or(own)))
+        let among_rows = is_padded.then(|| Separator::Aligned(Alignment::among(&self.rows, width)));
+        let mut ways = [Separator::Mark(b' ')].into_iter().chain(among_rows);
+        let separator = ways.find(|way| !is_regular && self.fits(way, width));
+        Shape { separator: separator.unwrap_or(Separator::Blanks), has_row_names: false }
+    }
+
+    /// Whether each row has `width` cells, none of which is two numbers or has a gap inside.
+    fn fits(&self, separator: &Separator, width: usize) -> bool {
+        let is_two = |cell: &str| {
+            cell.contains("  ") || cell.contains(' ') && cell.split(' ').all(is_number)
+        };
+        self.split(separator).all(|row| row.width() == width && !row.iter().any(is_two))
     }
 
     fn split(&self, separator: &Separator) -> impl Iterator<Item = Row> {
@@ -113,27 +136,6 @@ impl Sample<'_> {
             return Err(EITHER_END);
         }
         Ok(false)
-    }
-
-    /// The columns of a table in which each name stands over its own cells, unless the spaces
-    /// alone give the same.
-    fn aligned_with_header(&self) -> Option<Shape> {
-        // A space takes the place of the mark, so that a commented header stays aligned.
-        let header =
-            format!("{}{}", if self.heading.is_marked { " " } else { "" }, self.heading.text);
-        let alignment = Alignment::of(self.rows.iter().copied().chain([header.as_str()]));
-        let names = alignment.cut(&header)?;
-        let has_row_names = names.first()?.is_empty();
-        let named = &names[usize::from(has_row_names)..];
-        let is_one_each = named.iter().all(|name| !name.is_empty() && !name.contains(' '));
-        let separator = Separator::Aligned(alignment);
-        let mut both_ways = self.split(&separator).zip(self.split(&Separator::Blanks));
-        let differs = has_row_names
-            || both_ways.any(|(placed, spaced)| {
-                spaced.len() != names.len() || !placed.iter().eq(spaced.iter())
-            });
-        drop(both_ways);
-        (is_one_each && differs).then_some(Shape { separator, has_row_names })
     }
 }
 

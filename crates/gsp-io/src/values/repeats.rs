@@ -43,8 +43,9 @@ impl Repeats {
         let difference = |place: usize| {
             let mut texts =
                 pairs.iter().map(|&(first, row)| [cell(first, place), cell(row, place)]);
-            let example = texts.clone().find(|[first, second]| first != second)?;
-            let distinct = texts.by_ref().flatten().collect::<HashSet<_>>().len();
+            let example = texts.find(|[first, second]| first != second)?;
+            let distinct =
+                self.cells.iter().skip(place).step_by(width).collect::<HashSet<_>>().len();
             Some((distinct, header.get(self.columns[place]), example))
         };
         let mut differing: Vec<_> = (0..width).filter_map(difference).collect();

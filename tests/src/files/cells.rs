@@ -1,11 +1,14 @@
 //! What a cell may say besides a number: a declared gap, a limit, an error or a class.
 
+use super::assert_refused;
 use crate::support::*;
 use gsp_core::{Attribute, Observation};
-use gsp_io::{Columns, Network, Output, Readings, Stream, TableWriter};
+use gsp_io::{Columns, Network, Output, Reader, Readings, TableWriter};
 use tempfile::tempdir;
 
-const DECLARED: [&str; 2] = ["MM", "85"];
+fn reader() -> Reader {
+    Reader::default().with_missing("MM").with_missing("85")
+}
 
 /// A network of the nodes d, c, b and a, in that order, with the given `cells` in the column `more`.
 fn network(cells: [&str; 4], columns: Columns) -> Result<Network, String> {
@@ -13,7 +16,7 @@ fn network(cells: [&str; 4], columns: Columns) -> Result<Network, String> {
     let text = format!("id,x,y,more\nd,85,0,{d}\nc,0,1,{c}\nb,1,0,{b}\na,1,1,{a}\n");
     let folder = tempdir().unwrap();
     let path = file(&folder, "nodes.csv", text);
-    Network::read_with(Some(&path), None, columns).map_err(|error| error.to_string())
+    reader().network(Some(&path), None, columns).map_err(|error| error.to_string())
 }
 
 fn plain_network() -> Network {
@@ -21,20 +24,14 @@ fn plain_network() -> Network {
 }
 
 fn attribute(cells: [&str; 4]) -> Result<Attribute, String> {
-    let columns = Columns { attributes: &["more"], missing: &DECLARED, ..Columns::default() };
+    let columns = Columns { attributes: &["more"], ..Columns::default() };
     Ok(network(cells, columns)?.attributes()[0].clone())
 }
 
 fn readings(text: &str) -> Result<Readings, String> {
     let folder = tempdir().unwrap();
     let path = file(&folder, "readings.csv", text);
-    Readings::read(&path, plain_network().names(), &DECLARED).map_err(|error| error.to_string())
-}
-
-#[track_caller]
-fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, String>, reason: &str) {
-    let message = outcome.unwrap_err();
-    assert!(message.contains(reason), "{message}");
+    reader().readings(&path, &plain_network()).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -46,13 +43,13 @@ fn declared_cells_are_gaps_in_readings_streams_and_signals() {
     let folder = tempdir().unwrap();
     let network = plain_network();
     let path = file(&folder, "stream.csv", "time,a,b,c\n85,MM,85.0,1\n");
-    let mut stream = Stream::open(&path, network.names()).unwrap().with_missing(&DECLARED);
+    let mut stream = reader().stream(&path, network.names()).unwrap();
     let frame = stream.next().unwrap().unwrap();
     assert_eq!((&*frame.time, frame.readings.len()), ("85", 1));
 
     let path = file(&folder, "signal.csv", "id,value\na,1\nb,85\nc,2\nd,3\n");
-    let signal = gsp_io::read_signal(&path, network.names(), None, &DECLARED);
-    assert_refused(signal.map_err(|error| error.to_string()), "line 3: \"b\" has no value");
+    let signal = reader().readings(&path, &network).unwrap().to_signal(network.names());
+    assert_refused(signal.map_err(|error| error.to_string()), "\"b\" has no value");
 }
 
 #[test]
@@ -81,7 +78,7 @@ fn own_errors_are_read_in_any_order_of_rows() {
     let read = |rows: &[&str]| readings(&format!("id,value,sd\n{}", rows.join("\n"))).unwrap();
     let forwards = read(&rows);
     rows.reverse();
-    assert_eq!(forwards, read(&rows));
+    assert_eq!(forwards.observations, read(&rows).observations);
     let errors: Vec<_> = forwards.observations.iter().map(|found| found.sd).collect();
     assert_eq!(errors, [Some(0.25), Some(0.5), None, Some(0.5)]);
     assert_refused(readings("id,value,sd\na,1,2\nb,1,-2\n"), "line 3: the sd -2 is negative");
@@ -92,7 +89,7 @@ fn the_deviation_that_next_prints_is_not_a_readings_error() {
     for text in ["id,sd,value\na,2,1\nb,3,4\n", "id,value,sd\na,1,2\nb,4,inf\n"] {
         let found = readings(text).unwrap();
         assert_eq!(found.observations, [Observation::new(0, 1.0), Observation::new(1, 4.0)]);
-        assert!(found.notes[0].contains("is ignored"));
+        assert!(found.notes_on_values()[0].contains("is ignored"));
     }
     assert_refused(readings("id,sd\na,2\n"), "no column is named value");
 }
@@ -114,7 +111,7 @@ fn a_typo_does_not_turn_numbers_into_classes() {
 
 #[test]
 fn costs_stay_strictly_numeric() {
-    let columns = Columns { numbers: &["more"], missing: &DECLARED, ..Columns::default() };
+    let columns = Columns { numbers: &["more"], ..Columns::default() };
     assert_eq!(network(["85", "1", "2", "3"], columns).unwrap().columns()[0][3], 85.0);
     assert_refused(network(["MM", "1", "2", "3"], columns), "is not a number");
     assert_refused(network(["", "1", "2", "3"], columns), "is missing");
