@@ -119,7 +119,8 @@ impl Common {
     ) -> Result<(Network, Option<Readings>)> {
         let edges = self.edges.as_deref();
         let is_the_network = |path: &&Path| match &self.nodes {
-            Some(nodes) => gsp_io::is_same_input(nodes, path),
+            // Named as the nodes, a table gives them all, whichever rows give the readings.
+            Some(nodes) => gsp_io::is_same_input(nodes, path) && !reader.has_conditions(),
             None => edges.is_none(),
         };
         let (network, survey) = match readings.filter(is_the_network) {

@@ -80,8 +80,18 @@ pub fn is_same_input(first: &Path, second: &Path) -> bool {
 }
 
 /// Refuses `outputs` that cannot be written, or that would overwrite one of the `inputs` or each
-/// other. Call it before the work, so that none is wasted.
+/// other, and an input that standard output goes to. Call it before the work, so that none is wasted.
 pub fn check_outputs(inputs: &[&Path], outputs: &[&Path]) -> Result<(), Error> {
+    let printed_to =
+        Handle::stdout().ok().filter(|out| out.as_file().metadata().is_ok_and(|it| it.is_file()));
+    if let Some(input) =
+        inputs.iter().find(|input| printed_to.is_some() && input_file(input) == printed_to)
+    {
+        return Err(Error::in_file(
+            input,
+            "standard output goes to this input, which would lose data; choose another file",
+        ));
+    }
     let mut replaced = Vec::new();
     for &path in outputs {
         let refuse = |why: &str| Error::in_file(path, format!("{why}; choose another file"));

@@ -1,18 +1,26 @@
 //! The users' names for nodes.
 
 use crate::error::{listed, quoted};
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use unicode_normalization::UnicodeNormalization;
 
 /// What is wrong with a name that [`is_garbled`].
 pub(crate) const GARBLED: &str = "holds bytes that are not text; save or send it as UTF-8";
 
 /// The id of each node. Ids are text: `01001` is not `1001`.
 #[derive(Clone, Debug, Default)]
-pub struct Names(indexmap::IndexSet<Box<str>, foldhash::fast::RandomState>);
+pub struct Names {
+    ids: IndexSet<Box<str>, RandomState>,
+    /// The ids whose accents are characters of their own, as macOS writes them, by their usual form.
+    decomposed: HashMap<String, Box<str>>,
+}
 
 impl Names {
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
-        self.0.len()
+        self.ids.len()
     }
 
     /// The id of a node.
@@ -20,23 +28,34 @@ impl Names {
     /// # Panics
     /// If there is no such node.
     pub fn name(&self, node: usize) -> &str {
-        &self.0[node]
+        &self.ids[node]
     }
 
-    /// The node with this id.
+    /// The node with this id, however its accents are encoded.
     pub fn node(&self, name: &str) -> Option<usize> {
-        self.0.get_index_of(name)
+        self.ids.get_index_of(name).or_else(|| {
+            let composed: String = (!name.is_ascii()).then(|| name.nfc().collect())?;
+            self.ids.get_index_of(self.decomposed.get(&composed).map_or(&*composed, |own| own))
+        })
     }
 
     /// The ids, by ascending node.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|name| &**name)
+        self.ids.iter().map(|name| &**name)
     }
 
     /// The node with this id and whether it is new, or what to tell the user.
     pub(crate) fn add(&mut self, name: &str) -> Result<(usize, bool), String> {
         check(name)?;
-        Ok(self.0.insert_full(name.into()))
+        if !name.is_ascii() {
+            if let Some(node) = self.node(name) {
+                return Ok((node, false));
+            }
+            if !unicode_normalization::is_nfc(name) {
+                self.decomposed.insert(name.nfc().collect(), name.into());
+            }
+        }
+        Ok(self.ids.insert_full(name.into()))
     }
 
     /// The node with this id, or what to tell the user.
@@ -62,13 +81,13 @@ impl Names {
         fn key(name: &str) -> (usize, &str) {
             (name.len(), name)
         }
-        let mut numbers: Vec<usize> = (0..self.0.len()).collect();
-        if !self.0.iter().is_sorted_by_key(|name| key(name)) {
-            let mut sorted: Vec<_> = self.0.drain(..).zip(0..).collect();
+        let mut numbers: Vec<usize> = (0..self.ids.len()).collect();
+        if !self.ids.iter().is_sorted_by_key(|name| key(name)) {
+            let mut sorted: Vec<_> = self.ids.drain(..).zip(0..).collect();
             sorted.sort_unstable_by(|a, b| key(&a.0).cmp(&key(&b.0)));
             sorted
                 .into_iter()
-                .for_each(|(name, old): (_, usize)| numbers[old] = self.0.insert_full(name).0);
+                .for_each(|(name, old): (_, usize)| numbers[old] = self.ids.insert_full(name).0);
         }
         numbers
     }
@@ -87,10 +106,10 @@ pub(crate) fn is_garbled(name: &str) -> bool {
     name.contains(char::REPLACEMENT_CHARACTER)
 }
 
-/// An id without what other programs do to one: spreadsheets drop leading zeros, pandas adds .0,
+/// An id without what other programs do to one: spreadsheets drop leading zeros, NumPy adds decimals,
 /// and R puts an X before a digit and dots for other marks.
 pub(crate) fn loosely(id: &str) -> String {
     let id = id.strip_prefix('X').filter(|rest| rest.starts_with(char::is_numeric)).unwrap_or(id);
-    let id = id.trim_end_matches(".0").trim_start_matches('0');
+    let id = id.parse::<f64>().map_or(id.into(), |number| number.to_string());
     id.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -2,16 +2,20 @@
 
 use crate::Error;
 use crate::error::quoted;
-use crate::text::{Header, Table};
-use crate::vocabulary::{LATITUDE, LONGITUDE, PLANAR_WKT, WKT, X, Y, Z};
+use crate::text::{Header, Table, is_number};
+use crate::vocabulary::{LATITUDE, LONGITUDE, PLANAR_WKT, WKT, X, Y, Z, is_unit_of_position};
 use gsp_core::numeric::statistics::extremes;
 use gsp_core::{Geometry, Points};
 use wkt::Wkt;
 
 /// The names of each geometry's coordinates, in the order of [`Points::coordinates`]. The first
-/// two must be there.
-pub(crate) const AXES: [(Geometry, [&[&str]; 3]); 2] =
-    [(Geometry::Geographic, [LONGITUDE, LATITUDE, &[]]), (Geometry::Cartesian, [X, Y, Z])];
+/// two must be there. Names that go together come first, since a column Y may be yttrium.
+pub(crate) const AXES: [(Geometry, [&[&str]; 3]); 4] = [
+    (Geometry::Geographic, [LONGITUDE, LATITUDE, &[]]),
+    (Geometry::Cartesian, [&["x"], &["y"], Z]),
+    (Geometry::Cartesian, [&["easting"], &["northing"], Z]),
+    (Geometry::Cartesian, [X, Y, Z]),
+];
 
 /// Latitude and longitude 0,0 lie in the sea, this many degrees from land.
 const FROM_LAND: f64 = 5.0;
@@ -36,13 +40,16 @@ impl PositionColumns {
     /// The column of `values` is no coordinate, though it be named z.
     pub fn find(table: &Table, values: Option<usize>) -> Result<Option<Self>, Error> {
         let header = &table.header;
-        let likeness =
-            |&(geometry, names @ [first, second, _]): &(Geometry, [&'static [&'static str]; 3])| {
-                Some((header.likeness(first)?.max(header.likeness(second)?), geometry, names))
-            };
-        let best = AXES.iter().filter_map(likeness).min_by_key(|&(likeness, ..)| likeness);
-        if let Some((_, geometry, [first, second, third])) = best {
-            let height = table.column(third)?.filter(|&column| Some(column) != values);
+        let candidates = AXES.into_iter().filter_map(|(geometry, names @ [first, second, _])| {
+            Some((header.likeness(first)?.max(header.likeness(second)?), geometry, names))
+        });
+        if let Some((likeness, geometry, [first, second, third])) = candidates.min_by_key(|it| it.0)
+        {
+            // "z (m)" goes with "x (m)", but beside a plain x it may be anything.
+            let is_height =
+                header.likeness(third).is_some_and(|own| !own.is_loose || likeness.is_loose);
+            let height = if is_height { table.column(third)? } else { None };
+            let height = height.filter(|&column| Some(column) != values);
             let columns = [table.column(first)?, table.column(second)?, height];
             return Ok(Some(Self::Axes(geometry, columns)));
         }
@@ -66,9 +73,22 @@ impl PositionColumns {
         }
     }
 
-    /// The columns that hold plain numbers.
-    pub fn numeric(&self) -> Vec<usize> {
-        if let Self::Axes(..) = self { self.columns() } else { Vec::new() }
+    /// As [`Table::skip_units`]. A row is a node's unless it has a unit of position, or has no
+    /// first word and no number.
+    pub fn skip_units(columns: Option<Self>, table: &mut Table) -> Result<(), Error> {
+        let positions = columns.map(|columns| columns.columns()).unwrap_or_default();
+        let numeric = match columns {
+            Some(Self::Axes(..)) => positions.clone(),
+            _ => (0..table.header.len()).collect(),
+        };
+        table.skip_units(&numeric, |row| {
+            let has_a_unit = positions.iter().any(|&column| is_unit_of_position(row.get(column)));
+            let is_about_something =
+                row.get(0).contains(char::is_alphanumeric) || row.iter().any(is_number);
+            let has_a_point =
+                positions.iter().any(|&column| row.get(column).contains(char::is_numeric));
+            has_a_point || is_about_something && !has_a_unit
+        })
     }
 
     /// The row's position, east first; none if it is missing and not `needed`.
@@ -81,7 +101,7 @@ impl PositionColumns {
                 .map_err(|problem| table.cell_error(column, problem))?,
         };
         if needed && position.is_none() {
-            return Err(table.error("the position is missing; fill it in or remove the row"));
+            return Err(table.lacks("position"));
         }
         Ok(position)
     }

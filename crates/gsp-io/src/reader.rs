@@ -63,6 +63,11 @@ impl Reader {
         self
     }
 
+    /// Whether some rows may be left out.
+    pub fn has_conditions(&self) -> bool {
+        !self.conditions.is_empty()
+    }
+
     pub(crate) fn table(&self, path: &Path, kind: &dyn Kind) -> Result<Table, Error> {
         Table::new(formats::open(path, Pace::Whole)?, kind, self)
     }

@@ -24,12 +24,10 @@ pub(crate) const LONGITUDE: &[&str] = &["lon", "longitude", "lng", "long"];
 pub(crate) const X: &[&str] = &["x", "easting"];
 pub(crate) const Y: &[&str] = &["y", "northing"];
 pub(crate) const Z: &[&str] = &["z"];
-/// The coordinates that give a position without the others.
-pub(crate) const PLANE_AXES: [&[&str]; 4] = [LATITUDE, LONGITUDE, X, Y];
 /// Points in well-known text, which are in degrees if they can be.
 pub(crate) const WKT: &[&str] = &["wkt", "geometry", "geom", "thegeom", "wktgeom"];
 /// Points in well-known text that are never in degrees.
-pub(crate) const PLANAR_WKT: &[&str] = &["xy"];
+pub(crate) const PLANAR_WKT: &[&str] = &["planar"];
 
 pub(crate) const TIME: &[&str] = &["time", "timestamp", "date", "datetime", "frame"];
 
@@ -67,7 +65,9 @@ pub(crate) const TARGET: &[&str] = &[
 ];
 pub(crate) const WEIGHT: &[&str] = &["weight", "weights", "w"];
 /// Words that make a name a length's, as in `length_km` or `Shape_Length`.
-const LENGTH: &[&str] = &["length", "distance", "dist", "len", "km", "miles", "cost"];
+const LENGTH: &[&str] = &["length", "distance", "dist", "len", "cost"];
+/// Units that are the whole name of a length.
+const LENGTH_UNITS: &[&str] = &["km", "miles", "meters", "metres"];
 
 /// Whether `cell` is `name`, whatever the letter case, spaces and underscores.
 pub(crate) fn is_named(cell: &str, name: &str) -> bool {
@@ -88,6 +88,14 @@ pub(crate) fn has_word(cell: &str, word: &str) -> bool {
 
 pub(crate) fn is_length(cell: &str) -> bool {
     LENGTH.iter().any(|word| has_word(cell, word))
+        || LENGTH_UNITS.iter().any(|unit| is_named(cell, unit))
+}
+
+/// Whether a cell is a unit that coordinates come in.
+pub(crate) fn is_unit_of_position(cell: &str) -> bool {
+    let words = ["deg", "degree", "degrees", "dd", "m", "ft", "feet"];
+    cell.starts_with(['°', '[', '('])
+        || words.iter().chain(LENGTH_UNITS).any(|word| has_word(cell, word))
 }
 
 /// Whether a name begins as a time's does: `date`, `time_utc`, `TIMESTAMP`.

@@ -103,7 +103,7 @@ fn each_rule_is_stated_and_each_refusal_has_its_cause() {
         ("left,right\n1,2\n2,3\n".into(), "line 1: this looks like a header"),
         (graphml("undirected", r#"<edge source="1" target="9"/>"#), "unknown id \"9\""),
         (format!("<graphml>{}", "<a>".repeat(100_000)), "not well-formed"),
-        ("target,weight\na,0.5\n".into(), "make the first line source,target"),
+        ("target,weight\na,0.5\n".into(), "a header of source and target"),
         (String::new(), "no nodes"),
     ] {
         assert!(read(&text).contains(expected), "{}", read(&text));
@@ -126,6 +126,7 @@ fn a_header_is_never_an_edge_and_an_edge_never_a_header() {
         ("a,b\nb,c\nc,start\nstart,end\nend,d\n", "6 nodes"),
         ("a b\nb c\n\nfrom to\n", "5 nodes"),
         ("a,b,1\nstart,end,2\n", "4 nodes"),
+        ("a b {}\nstart end {}\n", "4 nodes"),
         ("a b\nc d\ne f\n", "6 nodes"),
         ("gi|1 gi|2\ngi|2 gi|3\n", "3 nodes"),
         ("u,v\nv,w\n", "line 1: this may be the header or an edge"),
@@ -141,8 +142,9 @@ fn ids_that_begin_like_a_comment_are_kept_or_the_file_is_refused() {
     assert_reads(&[
         ("source,target\n#a,b\nb,#c\n", "3 nodes"),
         ("# tags\n#a #b\n#b #c\n", "3 nodes"),
+        ("b #c\n\"#a\" b\n", "3 nodes"),
         ("b #c\n#a b\n", "line 2: this may be a comment or an edge"),
-        ("1 2\n#2 3\n", "line 2 and others like it are taken for comments"),
+        ("1 2\n#2 3\n", "line 2: this line and any like it are taken for comments"),
     ]);
 }
 
@@ -162,6 +164,7 @@ fn a_shorter_edge_is_heavier_in_every_format() {
     }
     assert_reads(&[
         ("u,v,length\n1,2,0\n2,3,5\n", "1-2:1000 2-3:1 "),
+        ("u,v,speed (km/h)\n1,2,50\n", "1-2:1 "),
         ("u,v,length,weight\n1,2,10,7\n", "1-2:7 "),
         ("u,v,length\n1,2,-1\n", "negative length"),
         ("1 2 {'length': 1}\n2 3 {}\n", "line 2: some edges have a length"),
@@ -175,6 +178,8 @@ fn times_are_no_weights_and_nothing_is_dropped_without_a_note() {
             "1 2 1082040961\n2 3 1082155839\n",
             "1-2:1 2-3:1 the edges' third column looks like times",
         ),
+        ("u,v,w\n,,kg\n1,2,3\n", "1-2:3 "),
+        ("u,v,w\na,b,lots\n1,2,3\n", "line 2: in the column"),
         ("# src dst time\n1 2 5\n", "\"time\" are not used"),
         ("source,target,flow\n1,2,5\n", "--rename flow=weight"),
         ("1 2 {'capacity': 5}\n", "whatever their \"capacity\""),

@@ -38,6 +38,9 @@ fn row_names_are_ids_unless_a_column_is() {
         (r#""lat" "lon""#, r#""{id}" {lat} {lon}"#),
         (r#""lat","lon""#, r#""{id}",{lat},{lon}"#),
         ("lat\tlon", "{id}\t{lat}\t{lon}"),
+        ("|    | lat | lon |", "| {id} | {lat} | {lon} |"),
+        (" lat lon note", "{id} {lat} {lon} "),
+        ("     lat  lon\nid", "{id}   {lat}  {lon}"),
         ("lat lon", "{id} {lat} {lon}"),
         ("  id  lat lon", "{n}  {id} {lat} {lon}"),
     ]);
@@ -83,6 +86,7 @@ fn the_header_is_found_among_titles_units_and_rules() {
     assert_sites(&[
         ("id,lat,lon\n,deg,deg", plain),
         ("id,lat,lon\ntext,°N,°E\n,Avg,Avg", plain),
+        ("id,lat,lon\n-,-,-", plain),
         ("id,lat,lon\n---,-----,-----", plain),
         ("# id -- the site, its lat, its lon\nid\tlat\tlon\n15s\t16n\t16n", "{id}\t{lat}\t{lon}"),
         ("#STN   LAT  LON\n#text  deg  deg", "{id}     {lat}  {lon}"),
@@ -94,7 +98,7 @@ fn the_header_is_found_among_titles_units_and_rules() {
         ("sep=;\nid;lat;lon", "{id};{lat};{lon}"),
     ]);
     // A node without a position is a mistake, not a row of units.
-    for first in ["D,,", "D,NA,NA", "D,50°06'N,8°06'E", "D,north,8.5"] {
+    for first in ["D,,", "D,NA,NA", "D,50°06'N,8°06'E", "D,north,8.5", "D,TBD,TBD", "D,-,-"] {
         assert_refused(read(&format!("id,lat,lon\n{first}\n{}", rows(plain))), "line 2");
     }
 }
@@ -138,6 +142,37 @@ fn rows_may_be_aligned_with_each_other_and_not_with_the_header() {
         read("id h lat lon d\nA 1 50.1 8.1 6\nB      50.2 8.3 6\n"),
         "line 3: this row has 4 cells",
     );
+}
+
+#[test]
+fn a_name_keeps_its_first_word_beside_row_names_or_none() {
+    for text in [
+        "      id x y\n     Rye 1 2\nNew York 3 4\n",
+        "         id  x  y\n0       Rye  1  2\n1  New York  3  4\n",
+        "          x  y\nRye       1  2\nNew York  3  4\n",
+    ] {
+        assert_eq!(read(text).as_deref(), Ok("Rye 1 2; New York 3 4"), "{text}");
+    }
+}
+
+#[test]
+fn coordinates_come_in_pairs_of_names_that_go_together() {
+    let position =
+        |text: &str| nodes(&Reader::default(), text).unwrap().points().unwrap().coordinates()[0];
+    assert_eq!(position("id,Y,Easting,Northing\nA,30,1,2\n"), [1.0, 2.0, 0.0]);
+    assert_eq!(position("id,x,y,Z (m)\nA,1,2,3\n"), [1.0, 2.0, 0.0]);
+    assert_eq!(position("id,x (m),y (m),z (m)\nA,1,2,3\n"), [1.0, 2.0, 3.0]);
+}
+
+#[test]
+fn an_accent_is_the_same_in_either_encoding() {
+    for [first, second] in [["Zürich", "Zu\u{308}rich"], ["Zu\u{308}rich", "Zürich"]] {
+        let network =
+            nodes(&Reader::default(), format!("id,x,y\n{first},1,2\nA,3,4\n{second},1,2\n"))
+                .unwrap();
+        assert_eq!(describe(&network), format!("{first} 1 2; A 3 4"));
+        assert_eq!(network.names().node(second), Some(1));
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
-/// A workbook of `sheets`, each a name and the XML of its rows. `shared` is its one shared string.
+/// A workbook of `sheets`, each a name and its XML. `shared` is its one shared string.
 pub fn workbook(sheets: &[(&str, String)], shared: &str) -> Vec<u8> {
     let each = |item: fn(usize, &str) -> String| -> String {
         sheets.iter().enumerate().map(|(number, (name, _))| item(number, name)).collect()
@@ -30,10 +30,10 @@ pub fn workbook(sheets: &[(&str, String)], shared: &str) -> Vec<u8> {
         ("xl/styles.xml".into(), styles.into()),
         ("xl/sharedStrings.xml".into(), format!("<sst><si><t>{shared}</t></si></sst>")),
     ];
-    for (number, (_, rows)) in sheets.iter().enumerate() {
+    for (number, (_, content)) in sheets.iter().enumerate() {
         parts.push((
             format!("xl/worksheets/{number}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!("<worksheet>{content}</worksheet>"),
         ));
     }
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -46,7 +46,7 @@ pub fn workbook(sheets: &[(&str, String)], shared: &str) -> Vec<u8> {
 
 /// Lines of cells parted by bars, from the cell B3 on. `@` marks a date.
 pub fn sheet(text: &str) -> String {
-    let mut xml = String::new();
+    let mut xml = String::from("<sheetData>");
     for (line, row) in text.lines().zip(3..) {
         xml += &format!(r#"<row r="{row}">"#);
         for (cell, column) in line.split('|').zip('B'..).filter(|(cell, _)| !cell.is_empty()) {
@@ -58,7 +58,7 @@ pub fn sheet(text: &str) -> String {
         }
         xml += "</row>";
     }
-    xml
+    xml + "</sheetData>"
 }
 
 pub const SHEET_OF_SITES: &str =
@@ -102,12 +102,29 @@ fn a_workbooks_numbers_are_ids_and_its_errors_have_rows() {
 }
 
 #[test]
+fn a_merged_cell_speaks_for_its_rows_and_side_notes_for_none() {
+    let rows = sheet("day|id|value\nmon|A|1|dry\n|B|2|wet\ntue|A|3|wet");
+    let bytes =
+        workbook(&[("S", rows + r#"<mergeCells><mergeCell ref="B4:B5"/></mergeCells>"#)], "");
+    let reader = Reader::default().with_condition("day", "mon");
+    let readings = with_file(bytes, |path| reader.readings(path, &sites())).unwrap();
+    assert_eq!(values(&sites(), &readings), "A=1 B=2");
+}
+
+#[test]
 fn a_small_workbook_cannot_stand_for_a_huge_table() {
     let read =
         |rows: String, shared: &str| nodes(&Reader::default(), workbook(&[("S", rows)], shared));
-    let far_corner = r#"<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>"#;
-    assert_refused(read(sheet(SHEET_OF_SITES) + far_corner, ""), "row 1048576");
-    let copies = r#"<row><c t="s"><v>0</v></c></row>"#.repeat(1000);
+    let far_corner = r#"<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>"#;
+    let with_corner = sheet(SHEET_OF_SITES).replace("</sheetData>", far_corner);
+    assert_eq!(describe(&read(with_corner, "").unwrap()), SITES);
+    let merged = r#"<mergeCell ref="B6:B1048576"/>"#.repeat(1000);
+    assert_refused(
+        read(format!("{}<mergeCells>{merged}</mergeCells>", sheet(SHEET_OF_SITES)), ""),
+        "limit of 512 MiB",
+    );
+    let copies =
+        format!("<sheetData>{}</sheetData>", r#"<row><c t="s"><v>0</v></c></row>"#.repeat(1000));
     assert_refused(read(copies, &"a".repeat(1 << 20)), "limit of 512 MiB");
 
     // Each copy of a part that packs a thousand to one.
@@ -168,6 +185,14 @@ fn features_are_rows_and_their_geometry_counts_before_any_property() {
     };
     let projected = read(r#"{"type": "Point", "coordinates": [181072, 333611]}"#).unwrap();
     assert_eq!(describe(&projected), "A 181072 333611");
+    let declared = collection(&[(r#""properties": {}"#, POINT)]).replace(
+        r#""features""#,
+        r#""crs": {"properties": {"name": "urn:ogc:def:crs:EPSG::32618"}}, "features""#,
+    );
+    assert_eq!(
+        nodes(&Reader::default(), declared).unwrap().points().unwrap().geometry(),
+        Geometry::Cartesian
+    );
     assert_refused(read("null"), "feature 1: the position is missing");
     assert_refused(
         read(r#"{"type": "LineString", "coordinates": [[0, 0], [1, 1]]}"#),
@@ -182,7 +207,7 @@ fn well_known_text_is_in_degrees_if_it_can_be() {
         "WKT,id\n\"POINT (8.1 50.1)\",A\nSRID=4326;POINT(8.3 50.2),B\nMultiPoint ((8.2 50.4)),C\n";
     for (reader, geometry) in [
         (Reader::default(), Geometry::Geographic),
-        (renaming(&[("WKT", "xy")]), Geometry::Cartesian),
+        (renaming(&[("WKT", "planar")]), Geometry::Cartesian),
     ] {
         let network = nodes(&reader, text).unwrap();
         assert_eq!((&*describe(&network), network.points().unwrap().geometry()), (SITES, geometry));

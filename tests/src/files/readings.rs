@@ -40,6 +40,20 @@ fn readings_find_their_nodes_in_any_layout() {
 }
 
 #[test]
+fn no_row_is_lost_without_a_word() {
+    let notes = |text| read_on(&sites(), &Reader::default(), text).unwrap().1;
+    assert_noted(&notes("name,id,value\n# 2 Well,A,1\n"), "line 2: this line and any like it");
+    assert_noted(&notes("id,value,note\nA,1,\"\nB,2,\"\n"), "runs on to line 3");
+    assert_noted(&notes("id,value\nA,1\nid,value\nB,2\n"), "line 3: the header is repeated");
+    assert_eq!(read("name,id,value\n\"# 2 Well\",A,1\n").as_deref(), Ok("A=1"));
+    assert_refused(read("A,1\nB,2\nid,value\nC,3\n"), "line 3");
+    let first_day = Reader::default().with_condition("day", "1");
+    let (found, notes) = read_on(&sites(), &first_day, "day,id,value\n1.0,A,1\n,B,2\n").unwrap();
+    assert_eq!(found, "A=1");
+    assert_noted(&notes, "1 rows are left out");
+}
+
+#[test]
 fn rows_without_ids_never_go_to_the_wrong_nodes() {
     let numbered = nodes(&Reader::default(), "well,x,y\nA,0,0\nB,1,0\nC,0,1\n").unwrap();
     let read = |text| read_on(&numbered, &Reader::default(), text).map(|found| found.0);

@@ -67,13 +67,14 @@ fn a_misspelt_id_is_pointed_out_and_a_stranger_is_skipped() {
     for (name, id) in [
         ("Brets", "Brest"),
         ("Bret", "Brest"),
+        ("Brest_Avg", "Brest"),
         ("1001", "01001"),
         ("X01001", "01001"),
         ("St.Malo", "St Malo"),
     ] {
         assert_refused(open(name), &format!("the network has \"{id}\""));
     }
-    for name in ["Paris", "Renne", "Brest_flag"] {
+    for name in ["Paris", "Renne", "Rennes_flag"] {
         assert_noted(&open(name).unwrap(), name);
     }
 }
@@ -88,4 +89,14 @@ fn a_stream_of_no_nodes_is_refused_with_its_columns() {
         read(&Reader::default(), "time,A\n1,<0.5\n"),
         "only a table of readings can hold limits",
     );
+}
+
+#[test]
+fn readings_that_equal_numbered_ids_make_no_header() {
+    let network = nodes(&Reader::default(), "x,y\n0,0\n1,1\n2,0\n").unwrap();
+    let open = |text| with_file(text, |path| gsp_io::Stream::open(path, network.names()));
+    assert_refused(open("date,X1,X2,X3\n2024-01-01,3,1,2\n2024-01-02,2,2,1\n"), "--rename X1=1");
+    assert_refused(open("day,P,Q,R\nmon,3,1,2\ntue,2,2,1\n"), "no column is named for a node");
+    assert_refused(open("time,0,1,2\n1,5,6,7\n"), "unknown id \"0\"");
+    assert_eq!(open(",3,1,2\nmon,5,6,7\n").unwrap().nodes(), [2, 0, 1]);
 }

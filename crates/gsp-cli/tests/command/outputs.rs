@@ -28,6 +28,7 @@ fn an_input_is_safe_under_every_name() {
         "--readings - --report readings.csv < readings.csv",
         "--readings /dev/stdin --report readings.csv < readings.csv",
         "--readings readings.csv --report /dev/stdout >> readings.csv",
+        "--readings readings.csv >> readings.csv",
         "--readings readings.csv --report /dev/fd/3 3>> readings.csv",
     ] {
         let (message, succeeded) = folder.shell(&format!("gsp estimate --nodes nodes.csv {flags}"));

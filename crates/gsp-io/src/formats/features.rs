@@ -4,33 +4,38 @@ use super::{Lines, Transcript};
 use crate::Error;
 use crate::error::Origin;
 use crate::positions::is_in_degrees;
-use crate::vocabulary::{self, is_named};
+use crate::vocabulary::{LATITUDE, LONGITUDE, X, Y, is_named};
 use geojson::feature::Id;
-use geojson::{Feature, GeoJson, GeometryValue, JsonValue};
+use geojson::{Feature, GeoJson, GeometryValue, JsonObject, JsonValue};
 use indexmap::IndexSet;
 use std::path::Path;
+
+/// EPSG's codes for the usual systems of latitude and longitude.
+const GEOGRAPHIC_CODES: std::ops::Range<u32> = 4000..5000;
 
 /// An id in braces begins like JSON, but goes on without a quote.
 pub(super) fn is_json(lines: &mut Lines) -> Result<bool, Error> {
     let opening = lines.opening()?;
-    let inside = opening.strip_prefix('{').map(str::trim_start);
+    let inside = opening.trim_start_matches('[').strip_prefix('{').map(str::trim_start);
     Ok(inside.is_some_and(|inside| inside.is_empty() || inside.starts_with('"')))
 }
 
 pub(super) fn table(path: &Path, mut json: Lines) -> Result<Lines, Error> {
     let origin = Origin::features(path);
-    let features = match json.rest()?.parse() {
-        Ok(GeoJson::FeatureCollection(collection)) => collection.features,
-        Ok(GeoJson::Feature(feature)) => vec![feature],
-        Ok(GeoJson::Geometry(geometry)) => vec![geometry.into()],
+    let (features, members) = match json.rest()?.parse() {
+        Ok(GeoJson::FeatureCollection(collection)) => {
+            (collection.features, collection.foreign_members)
+        }
+        Ok(GeoJson::Feature(feature)) => (vec![feature], None),
+        Ok(GeoJson::Geometry(geometry)) => (vec![geometry.into()], None),
         Err(error) => return Err(origin.error(None, format!("this is not GeoJSON: {error}"))),
     };
     let mut points = Vec::new();
     for (feature, line) in features.iter().zip(2..) {
         points.push(point(feature).map_err(|problem| origin.error(Some(line), problem))?);
     }
-    let transcript =
-        transcribe(&features, &points).map_err(|problem| origin.error(None, problem))?;
+    let transcript = transcribe(&features, &points, axes(&points, members.as_ref()))
+        .map_err(|problem| origin.error(None, problem))?;
     Ok(transcript.into_lines(origin))
 }
 
@@ -48,16 +53,28 @@ fn point(feature: &Feature) -> Result<&[f64], String> {
     }
 }
 
-fn transcribe(features: &[Feature], points: &[&[f64]]) -> Result<Transcript, &'static str> {
-    // The standard demands degrees, but a GIS writes a projected layer as it is.
-    let is_projected = |point: &&[f64]| matches!(**point, [x, y, ..] if !is_in_degrees(x, y));
-    let axes: &[&str] = match points.iter().any(is_projected) {
+/// The standard demands degrees, but a GIS writes a projected layer as it is, and may say so.
+fn axes(points: &[&[f64]], members: Option<&JsonObject>) -> &'static [&'static str] {
+    let system =
+        members.and_then(|members| members.get("crs")?.pointer("/properties/name")?.as_str());
+    let code = system.and_then(|name| name.rsplit(':').next()?.parse().ok());
+    let is_planar = code.is_some_and(|code| !GEOGRAPHIC_CODES.contains(&code))
+        || points.iter().any(|point| matches!(**point, [x, y, ..] if !is_in_degrees(x, y)));
+    match is_planar {
         true if points.iter().all(|point| point.len() > 2) => &["x", "y", "z"],
         true => &["x", "y"],
         false => &["lon", "lat"],
-    };
+    }
+}
+
+fn transcribe(
+    features: &[Feature],
+    points: &[&[f64]],
+    axes: &[&str],
+) -> Result<Transcript, &'static str> {
+    let coordinates = [LATITUDE, LONGITUDE, X, Y].concat();
     let is_coordinate =
-        |name: &str| vocabulary::PLANE_AXES.concat().iter().any(|axis| is_named(name, axis));
+        |name: &str| coordinates.iter().chain(axes).any(|axis| is_named(name, axis));
     let names: IndexSet<&str> = (features.iter().flat_map(Feature::properties_iter))
         .map(|(name, _)| name.as_str())
         .filter(|name| !is_coordinate(name))

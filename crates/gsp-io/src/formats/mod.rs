@@ -127,6 +127,12 @@ impl Transcript {
         Ok(())
     }
 
+    fn push_many(&mut self, mark: char, count: u32) -> Result<(), &'static str> {
+        self.room = self.room.checked_sub(count as usize).ok_or(Self::TOO_LARGE)?;
+        self.text.extend(std::iter::repeat_n(mark, count as usize));
+        Ok(())
+    }
+
     fn push_quoted(&mut self, text: &str) -> Result<(), &'static str> {
         self.push("\"")?;
         self.push(&text.replace(['\r', '\n'], " ").replace('"', "\"\""))?;

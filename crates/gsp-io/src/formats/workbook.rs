@@ -1,11 +1,15 @@
-//! Excel's .xlsx. Cells are streamed, so one in a far corner costs nothing.
+//! Excel's .xlsx. Only cells that hold something are kept, so one in a far corner costs nothing.
 
 use super::{Lines, Transcript};
 use crate::Error;
 use crate::error::{Origin, listed, quoted};
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 use std::path::Path;
+
+/// How many sheets are searched for a table.
+const MOST_SHEETS: usize = 64;
 
 type Problem = Box<dyn std::error::Error>;
 
@@ -40,7 +44,6 @@ pub(super) fn sheets(
             None => sheet.visible == SheetVisible::Visible,
         })
         .map(|sheet| sheet.name.clone())
-        .take(MOST_SHEETS + 1)
         .collect();
     if names.is_empty() || names.len() > MOST_SHEETS {
         let problem = wanted.map_or("name a sheet after #".into(), |name| {
@@ -52,16 +55,14 @@ pub(super) fn sheets(
     let mut room = Transcript::LARGEST;
     let mut sheets = Vec::new();
     for name in names {
-        let mut transcript = Transcript::new(room);
-        transcribe(&mut workbook, &name, &mut transcript).map_err(unreadable)?;
+        let transcript =
+            Sheet::read(&mut workbook, &name, room).and_then(|sheet| sheet.transcribe(room));
+        let transcript = transcript.map_err(unreadable)?;
         room = transcript.room;
         sheets.push(transcript.into_lines(Origin::sheet(path, name)));
     }
     Ok(sheets)
 }
-
-/// How many sheets are searched for a table.
-const MOST_SHEETS: usize = 64;
 
 /// Unpacks everything once, since the sizes that an archive declares may be false.
 fn check_size(bytes: impl Read + Seek) -> Result<(), Problem> {
@@ -74,44 +75,87 @@ fn check_size(bytes: impl Read + Seek) -> Result<(), Problem> {
     Ok(())
 }
 
-fn transcribe(
-    workbook: &mut Xlsx<impl Read + Seek>,
-    sheet: &str,
-    transcript: &mut Transcript,
-) -> Result<(), Problem> {
-    let mut cells = workbook.worksheet_cells_reader(sheet)?;
-    let mut digits = zmij::Buffer::new();
-    let mut last = None;
-    while let Some(cell) = cells.next_cell()? {
-        if *cell.get_value() == DataRef::Empty {
-            continue;
-        }
-        let (row, column) = cell.get_position();
-        if last >= Some((row, column)) {
-            return Err("its cells are out of order".into());
-        }
-        let (last_row, last_column) = last.replace((row, column)).unwrap_or_default();
-        let passed = if row == last_row { column - last_column } else { column };
-        transcript.push(&"\n".repeat((row - last_row) as usize))?;
-        transcript.push(&",".repeat(passed as usize))?;
-        match cell.get_value() {
-            DataRef::Float(number) => {
-                // An id such as 17 is stored as a fraction, too.
-                let text = digits.format(*number);
-                transcript.push(text.strip_suffix(".0").unwrap_or(text))
+struct Sheet {
+    /// The row and the column of each cell, and where it is in `texts`.
+    cells: Vec<((u32, u32), Range<usize>)>,
+    texts: Transcript,
+}
+
+impl Sheet {
+    fn read(
+        workbook: &mut Xlsx<impl Read + Seek>,
+        name: &str,
+        room: usize,
+    ) -> Result<Self, Problem> {
+        let merged = workbook.merge_cells_by_sheet_name(name)?;
+        let mut sheet = Self { cells: Vec::new(), texts: Transcript::new(room) };
+        let mut reader = workbook.worksheet_cells_reader(name)?;
+        while let Some(cell) = reader.next_cell()? {
+            let start = sheet.texts.text.len();
+            push_value(cell.get_value(), &mut sheet.texts)?;
+            if sheet.texts.text.len() > start {
+                sheet.cells.push((cell.get_position(), start..sheet.texts.text.len()));
             }
-            DataRef::Int(number) => transcript.push(&number.to_string()),
-            DataRef::Bool(truth) => transcript.push(if *truth { "TRUE" } else { "FALSE" }),
-            DataRef::DateTime(time) => transcript.push(&iso(time)),
-            DataRef::Error(error) => transcript.push_quoted(&error.to_string()),
-            DataRef::SharedString(text) => transcript.push_quoted(text),
-            DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-                transcript.push_quoted(text)
-            }
-            DataRef::Empty => Ok(()),
-        }?;
+        }
+        sheet.sort();
+        sheet.fill_down(&merged)?;
+        Ok(sheet)
     }
-    Ok(())
+
+    fn sort(&mut self) {
+        self.cells.sort_by_key(|&(place, _)| place);
+        self.cells.dedup_by_key(|&mut (place, _)| place);
+    }
+
+    /// A cell that is merged with those below it, such as a date, speaks for each of their rows.
+    fn fill_down(&mut self, merged: &[Dimensions]) -> Result<(), Problem> {
+        let own = self.cells.len();
+        for &Dimensions { start: start @ (top, column), end: (bottom, _) } in merged {
+            let Ok(found) = self.cells[..own].binary_search_by_key(&start, |&(place, _)| place)
+            else {
+                continue;
+            };
+            let text = self.cells[found].1.clone();
+            self.cells.extend((top + 1..=bottom).map(|row| ((row, column), text.clone())));
+            if size_of_val(&self.cells[own..]) > Transcript::LARGEST {
+                return Err(Transcript::TOO_LARGE.into());
+            }
+        }
+        self.sort();
+        Ok(())
+    }
+
+    fn transcribe(&self, room: usize) -> Result<Transcript, Problem> {
+        let mut transcript = Transcript::new(room);
+        let mut last = (0, 0);
+        for &((row, column), ref text) in &self.cells {
+            let (last_row, last_column) = last;
+            transcript.push_many('\n', row - last_row)?;
+            transcript
+                .push_many(',', if row == last_row { column - last_column } else { column })?;
+            transcript.push(&self.texts.text[text.clone()])?;
+            last = (row, column);
+        }
+        Ok(transcript)
+    }
+}
+
+fn push_value(value: &DataRef, texts: &mut Transcript) -> Result<(), &'static str> {
+    match value {
+        // An id such as 17 is stored as a fraction, too.
+        DataRef::Float(number) => {
+            texts.push(zmij::Buffer::new().format(*number).trim_end_matches(".0"))
+        }
+        DataRef::Int(number) => texts.push(&number.to_string()),
+        DataRef::Bool(truth) => texts.push(if *truth { "TRUE" } else { "FALSE" }),
+        DataRef::DateTime(time) => texts.push(&iso(time)),
+        DataRef::Error(error) => texts.push_quoted(&error.to_string()),
+        DataRef::SharedString(text) => texts.push_quoted(text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            texts.push_quoted(text)
+        }
+        DataRef::Empty => Ok(()),
+    }
 }
 
 /// A date at midnight has no time of day, and a time on the calendar's day zero has no date.

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::error::{Origin, quoted};
-use crate::text::{Markers, Table};
+use crate::text::Table;
 use foldhash::HashSet;
 use gsp_core::Attribute;
 
@@ -21,18 +21,18 @@ impl Cells {
     }
 
     /// Whether the row says the same of a node as its first did.
-    pub fn agrees(&self, node: usize, table: &mut Table, markers: &Markers) -> bool {
-        match table.parse(self.column, markers) {
+    pub fn agrees(&self, node: usize, table: &mut Table) -> bool {
+        match table.parse(self.column) {
             Ok(number) => self.numbers[node] == number,
             Err(_) => self.labels[node].as_deref() == Some(table.row.get(self.column)),
         }
     }
 
-    pub fn push(&mut self, table: &mut Table, markers: &Markers) {
-        let parsed = table.parse(self.column, markers);
+    pub fn push(&mut self, table: &mut Table) {
+        let parsed = table.parse(self.column);
         let cell = table.row.get(self.column);
         // Among numbers "none" is a gap, but among classes it is one of them.
-        let is_none = cell.eq_ignore_ascii_case("none") && !markers.has_word(cell);
+        let is_none = cell.eq_ignore_ascii_case("none") && !table.is_declared(self.column);
         let is_gap = parsed == Ok(None) && !is_none;
         self.labels.push((!is_gap).then(|| cell.into()));
         self.numbers.push(parsed.unwrap_or_else(|problem| {

@@ -74,12 +74,8 @@ impl Links {
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.listed.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.listed.is_empty()
     }
 
     /// The ends of the links that share neither with another.
@@ -142,10 +138,10 @@ impl Links {
             }
             Measure::Unnamed if numbers().all(is_unix_time) => {
                 self.listed.iter_mut().for_each(|link| link.2 = 1.0);
-                notes.push("the edges' third column looks like times, and is ignored; if it holds weights, add the header source,target,weight".into());
+                notes.push("the edges' third column looks like times, and is ignored; if it holds weights, put a header above it that names the columns source, target and weight".into());
             }
             Measure::Unnamed => notes.push(
-                "the edges' third column is taken as the weight, which is larger between nodes that are more alike; if it is a length, add the header source,target,length".into(),
+                "the edges' third column is taken as the weight, which is larger between nodes that are more alike; if it is a length, put a header above it that names the columns source, target and length".into(),
             ),
         }
     }

@@ -146,7 +146,8 @@ impl Reader {
     }
 
     /// The [`network`](Self::network) and the [`readings`](Self::readings) from one table, which
-    /// is read once. A site may have many rows, if they agree on what it is and where.
+    /// is read once. A site may have many rows, if they agree on what it is and where. Rows
+    /// that the conditions leave out give no nodes.
     pub fn survey(
         &self,
         path: &Path,

@@ -27,7 +27,6 @@ impl Kind for Needs<'_> {
 /// The table as it is read.
 struct Nodes<'a> {
     needs: Needs<'a>,
-    reader: &'a Reader,
     /// None if the rows are numbered.
     id: Option<usize>,
     position_columns: Option<PositionColumns>,
@@ -50,13 +49,11 @@ pub(super) fn read<'a>(
     let mut rows = 0;
     while table.advance()? {
         rows += 1;
-        let is_selected = values.as_mut().is_none_or(|values| values.selects(&table.row));
-        // Without an id, a row that is left out is no more than a copy of its site.
-        if !is_selected && nodes.id.is_none() {
+        if values.as_mut().is_some_and(|values| !values.selects(&table.row)) {
             continue;
         }
         let node = nodes.take(&mut table, rows)?;
-        if let Some(values) = values.as_mut().filter(|_| is_selected) {
+        if let Some(values) = &mut values {
             values.take(&mut table, node)?;
         }
     }
@@ -64,7 +61,7 @@ pub(super) fn read<'a>(
 }
 
 impl<'a> Nodes<'a> {
-    fn new(table: &mut Table, reader: &'a Reader, needs: Needs<'a>) -> Result<Self, Error> {
+    fn new(table: &mut Table, reader: &Reader, needs: Needs<'a>) -> Result<Self, Error> {
         let values = if needs.readings { ValueColumns::named(table, reader)? } else { None };
         let position_columns = PositionColumns::find(table, values)?;
         if !table.has_header() {
@@ -85,11 +82,9 @@ impl<'a> Nodes<'a> {
         };
         let number_columns = find(needs.columns.numbers)?;
         let attributes = find(needs.columns.attributes)?.into_iter().map(Cells::new).collect();
-        let numeric = position_columns.map_or(Vec::from_iter(values), |found| found.numeric());
-        table.skip_units(&[numeric, number_columns.clone()].concat(), |_| false)?;
+        PositionColumns::skip_units(position_columns, table)?;
         Ok(Self {
             needs,
-            reader,
             id: id_column(table)?,
             position_columns,
             attributes,
@@ -134,8 +129,8 @@ impl<'a> Nodes<'a> {
         }
         for (cells, &name) in self.attributes.iter_mut().zip(self.needs.columns.attributes) {
             if is_new {
-                cells.push(table, &self.reader.markers);
-            } else if !cells.agrees(node, table, &self.reader.markers) {
+                cells.push(table);
+            } else if !cells.agrees(node, table) {
                 differs = Some(name);
             }
         }
@@ -176,11 +171,10 @@ fn id_column(table: &mut Table) -> Result<Option<usize>, Error> {
         return Ok(Some(column));
     }
     let header = &table.header;
-    if header.has_row_names() && !table.row.get(0).is_empty() {
-        return Ok(Some(0));
+    if let Some(column) = header.row_names().filter(|&column| !table.row.get(column).is_empty()) {
+        return Ok(Some(column));
     }
-    let is_likely =
-        |column| ID.iter().chain(&["code"]).any(|word| has_word(header.get(column), word));
+    let is_likely = |column| ID.iter().any(|word| has_word(header.get(column), word));
     let flag = header.advise_renaming("id", is_likely);
     table.note(format!("no column is named id, so the rows are numbered from 1; {flag} names one"));
     Ok(None)

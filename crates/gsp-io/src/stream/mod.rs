@@ -5,7 +5,7 @@ mod sensors;
 
 use crate::error::listed;
 use crate::formats::{self, Pace};
-use crate::text::{Markers, Table};
+use crate::text::Table;
 use crate::{Error, Names, Reader};
 use clock::Clock;
 use gsp_core::Reading;
@@ -27,7 +27,6 @@ pub struct Stream {
     clock: Clock,
     /// The node and the column of each sensor, by ascending node.
     columns: Vec<(usize, usize)>,
-    markers: Markers,
     has_begun: bool,
 }
 
@@ -58,7 +57,7 @@ impl Reader {
                 listed(skipped.iter().map(name))
             ));
         }
-        Ok(Stream { table, clock, columns, markers: self.markers.clone(), has_begun: false })
+        Ok(Stream { table, clock, columns, has_begun: false })
     }
 }
 
@@ -104,7 +103,7 @@ impl Stream {
         }
         let mut readings = Vec::with_capacity(self.columns.len());
         for &(node, column) in &self.columns {
-            let value = self.table.reading(column, &self.markers)?;
+            let value = self.table.reading(column)?;
             readings.extend(value.map(|value| Reading { node, value }));
         }
         // A live frame is answered at once, so it cannot wait for later ones to settle its numbers.

@@ -3,7 +3,7 @@
 use crate::Names;
 use crate::error::{flag_value, quoted};
 use crate::names::{GARBLED, is_garbled, loosely};
-use crate::text::{Header, Kind};
+use crate::text::{Header, Kind, begins_like_number, is_number};
 use crate::vocabulary::{TIME, begins_like_time};
 use foldhash::HashMap;
 use std::cell::OnceCell;
@@ -20,10 +20,15 @@ pub(super) struct Sensors<'a> {
 }
 
 impl Kind for Sensors<'_> {
-    fn is_header(&self, header: &Header, _: usize) -> bool {
-        let known = header.iter().filter_map(|name| self.node(name)).count();
-        let has_time = header.has(TIME) || header.iter().any(begins_like_time);
-        known > 0 && (2 * known >= header.len() || has_time)
+    /// Readings may equal ids that are numbers, so a header must look unlike a frame too.
+    fn is_header(&self, header: &Header, alike_above: usize) -> bool {
+        let known = || header.iter().filter(|name| self.node(name).is_some());
+        if header.has(TIME) || header.iter().any(begins_like_time) {
+            return known().next().is_some();
+        }
+        let is_unlike_a_frame =
+            !known().all(is_number) || alike_above == 0 && !begins_like_number(header.get(0));
+        2 * known().count() >= header.len().max(1) && is_unlike_a_frame
     }
 }
 
@@ -88,27 +93,37 @@ impl<'a> Sensors<'a> {
             (0..self.names.node_count()).filter(is_silent).map(|node| self.names.name(node));
         let silent: HashMap<String, &str> = silent.map(|id| (loosely(id), id)).collect();
         for (place, name) in skipped.iter().map(|&column| header.get(column)).enumerate() {
-            let loose = loosely(name);
-            let is_a_slip = |(other, _): &(&String, &&str)| {
-                other.len().abs_diff(loose.len()) < 4 && strsim::osa_distance(other, &loose) == 1
-            };
-            let compares = place < MOST_COMPARED && loose.chars().count() >= SHORTEST_MISSPELT;
-            let nearest =
-                || compares.then(|| silent.iter().filter(is_a_slip).map(|(_, id)| id).min())?;
-            match silent.get(&loose).or_else(nearest).filter(|_| !name.is_empty()) {
-                Some(_) if is_garbled(name) => return Err(format!("{} {GARBLED}", quoted(name))),
-                Some(id) => {
-                    let [correct, skip] =
-                        [id, "unused"].map(|new| flag_value(&format!("{name}={new}")));
-                    return Err(format!(
-                        "unknown id {}; the network has {}, which has no column; correct it, as with --rename {correct}, or skip it with --rename {skip}",
-                        quoted(name),
-                        quoted(id)
-                    ));
-                }
-                None => {}
+            let Some(id) = meant(name, &silent, place < MOST_COMPARED) else { continue };
+            if is_garbled(name) {
+                return Err(format!("{} {GARBLED}", quoted(name)));
             }
+            let [correct, skip] = [id, "unused"].map(|new| flag_value(&format!("{name}={new}")));
+            return Err(format!(
+                "unknown id {}; the network has {}, which has no column; correct it, as with --rename {correct}, or skip it with --rename {skip}",
+                quoted(name),
+                quoted(id)
+            ));
         }
         Ok(())
     }
+}
+
+/// The one of the `silent` ids, by their loose forms, that a column's `name` may stand for.
+fn meant<'a>(name: &str, silent: &HashMap<String, &'a str>, compares: bool) -> Option<&'a str> {
+    let loose = Some(loosely(name)).filter(|loose| !loose.is_empty())?;
+    // Loggers add a unit or a statistic, as in T1_Avg.
+    let stem = name.rsplit_once(['_', '(', '[']).map(|(stem, _)| loosely(stem));
+    if let Some(id) = silent.get(&loose).or_else(|| silent.get(&stem?)) {
+        return Some(id);
+    }
+    let is_close = |other: &str| {
+        // One table counts from 0 and the other from 1.
+        let is_shifted = (loose == "0" || other == "0") && is_number(&loose) && is_number(other);
+        let is_long = loose.chars().count() >= SHORTEST_MISSPELT;
+        is_shifted
+            || is_long
+                && other.len().abs_diff(loose.len()) <= char::MAX_LEN_UTF8
+                && strsim::osa_distance(other, &loose) == 1
+    };
+    compares.then(|| silent.iter().filter(|(other, _)| is_close(other)).map(|(_, &id)| id).min())?
 }

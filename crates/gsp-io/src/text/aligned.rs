@@ -15,9 +15,9 @@ struct Column {
 }
 
 impl Alignment {
-    /// The columns under the names of `header`, and a first one for row names if that has none.
+    /// The columns under the names of `header`, and perhaps a first one for row names.
     /// None unless each name stands over a column of its own.
-    pub fn under(header: &str, rows: &[&str]) -> Option<Self> {
+    pub fn under(header: &str, rows: &[&str], may_have_row_names: bool) -> Option<Self> {
         let mut columns = Self::of(rows.iter().copied().chain([header]));
         let names: Vec<Word> = words(header).collect();
         let owner = |columns: &Self, name: &Word| {
@@ -37,6 +37,9 @@ impl Alignment {
                 [true, _] => columns.join(piece),
                 [false, false] => return None,
             }
+        }
+        if named.first() != Some(&0) && !may_have_row_names && columns.is_one_space_before(1) {
+            columns.join(1);
         }
         (named.len() == names.len()).then_some(columns)
     }

@@ -48,7 +48,10 @@ impl Comments {
 
     /// `row` holds the cells of `line`.
     pub fn is_comment(&self, line: &str, row: &Row) -> bool {
-        if !is_marked(line) || self.ids.contains(row.get(0)) {
+        if !is_marked(line)
+            || self.ids.contains(row.get(0))
+            || line.starts_with('"') && row.len() > 1
+        {
             return false;
         }
         let is_tag = |cell: &str| cell.starts_with(MARKS) && !is_prose(cell);

@@ -18,7 +18,7 @@ pub(crate) struct Header {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Likeness {
     not_renamed: bool,
-    is_loose: bool,
+    pub is_loose: bool,
 }
 
 impl Header {
@@ -53,9 +53,9 @@ impl Header {
         self.names.iter().map(String::as_str)
     }
 
-    /// Whether the first column has no name, as the row names of R and pandas have none.
-    pub fn has_row_names(&self) -> bool {
-        self.len() > 1 && matches!(self.get(0), "" | "#")
+    /// The column with no name before the first that has one, where R and pandas put row names.
+    pub fn row_names(&self) -> Option<usize> {
+        self.iter().position(|name| !matches!(name, "" | "#"))?.checked_sub(1)
     }
 
     /// Whether some column has one of `names`.

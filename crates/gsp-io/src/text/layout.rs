@@ -87,7 +87,7 @@ impl Search<'_> {
         let mut without_data = Vec::new();
         for separators in &rounds {
             if let Some(heading) = self.above_data(separators, &mut without_data)? {
-                return Ok(Layout::Named(heading));
+                return self.unless_below_rows(heading);
             }
         }
         let (separator, first) = self.first_row()?;
@@ -102,6 +102,17 @@ impl Search<'_> {
             }
         }
         Ok(Layout::Bare(separator))
+    }
+
+    /// Rows of known nodes are never dropped as titles.
+    fn unless_below_rows(&mut self, heading: Heading) -> Result<Layout, Error> {
+        if let Some(known) = self.kind.known().filter(|_| heading.alike_above > 0) {
+            let (separator, first) = self.first_row()?;
+            if separator == heading.separator && known.node(first.get(0)).is_some() {
+                return Ok(Layout::Bare(separator));
+            }
+        }
+        Ok(Layout::Named(heading))
     }
 
     fn take_declared_separator(&mut self) -> Result<(), Error> {
@@ -159,7 +170,7 @@ impl Search<'_> {
             for index in 0..MOST_PREAMBLE {
                 let Some(heading) = self.heading(index, &mut splitter)? else { continue };
                 let header = &heading.header;
-                let is_text = header.has_row_names() || !header.iter().any(is_number);
+                let is_text = header.row_names().is_some() || !header.iter().any(is_number);
                 let to_beat = widest.as_ref().map_or(1, |widest| widest.header.len());
                 let mut below = self.lines.ahead().skip(heading.end);
                 let next = below.find(|line| !comments::is_void(line) && !comments::is_prose(line));

@@ -7,7 +7,7 @@ use crate::error::quoted;
 use crate::vocabulary::is_loosely_named;
 use gsp_core::numeric::check::LARGEST;
 
-const MISSING: [&str; 7] = ["", "na", "nan", "null", "n/a", "#n/a", "none"];
+const MISSING: [&str; 8] = ["", "na", "nan", "null", "n/a", "#n/a", "none", "<na>"];
 
 /// What laboratories write for a concentration below the limit of detection.
 const NOT_DETECTED: [&str; 8] =
@@ -100,7 +100,7 @@ impl Numbers {
     }
 }
 
-fn is_missing(cell: &str) -> bool {
+pub(super) fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
@@ -110,14 +110,9 @@ pub(crate) fn is_number(cell: &str) -> bool {
 }
 
 /// As `12.5`, `<0.5`, `12 mg` and `50°06'N` do.
-pub(super) fn begins_like_number(cell: &str) -> bool {
+pub(crate) fn begins_like_number(cell: &str) -> bool {
     let unsigned = cell.trim_start_matches(['+', '-', '−', '.', ',', '<', '>', '≤', '≥', '=', ' ']);
     unsigned.starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// Whether a cell could be a unit, as `deg` and `%` could.
-pub(super) fn is_unit(cell: &str) -> bool {
-    !is_missing(cell) && cell.contains(|c: char| c.is_alphabetic() || matches!(c, '%' | '°'))
 }
 
 /// What to do about a reading that is not a number. To skip a non-detect would bias the estimate.
@@ -129,7 +124,7 @@ pub(super) fn advice_on_reading(cell: &str) -> &'static str {
     } else if begins_like_number(cell) {
         "write the number alone, without a unit or a flag"
     } else {
-        "readings must be numbers; if these are classes, choose another column, and if it means no reading, declare it with --missing"
+        "readings are numbers, not classes; correct it or, if it means no reading, declare it with --missing"
     }
 }
 

@@ -33,6 +33,12 @@ impl Row {
         (0..self.len()).map(|column| self.get(column))
     }
 
+    pub(super) fn truncate(&mut self, width: usize) {
+        self.cells.truncate(width);
+        self.filled =
+            self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+    }
+
     fn clear(&mut self) {
         self.text.clear();
         self.cells.clear();

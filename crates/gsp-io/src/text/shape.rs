@@ -22,6 +22,9 @@ pub(super) struct Shape {
 
 /// `lines` begin below the header.
 pub(super) fn of(heading: &Heading, lines: &mut Lines) -> Result<Shape, Error> {
+    if lines.origin.sheet_name().is_some() {
+        return Ok(Shape { separator: heading.separator.clone(), has_row_names: false });
+    }
     let mut bytes = 0;
     for index in 0..if lines.is_live { 0 } else { SAMPLE_LINES } {
         let Some(line) = lines.peek(index)?.filter(|_| bytes < SAMPLE_BYTES) else { break };
@@ -72,8 +75,12 @@ impl Sample<'_> {
         // A space takes the place of the mark, so that a commented header stays aligned.
         let header =
             format!("{}{}", if self.heading.is_marked { " " } else { "" }, self.heading.text);
+        let may_have_row_names = !self.names_the_rows()
+            || self.split(&Separator::Blanks).all(|row| is_number(row.get(0)));
         let is_padded = self.rows.iter().any(|line| line.contains("  ") || line.starts_with(' '));
-        if let Some(alignment) = Alignment::under(&header, &self.rows).filter(|_| is_padded) {
+        if let Some(alignment) =
+            Alignment::under(&header, &self.rows, may_have_row_names).filter(|_| is_padded)
+        {
             let columns = alignment.width();
             let separator = Separator::Aligned(alignment);
             if self.fits(&separator, columns) && is_needed(&separator) {
@@ -110,10 +117,15 @@ impl Sample<'_> {
     /// its names but not its numbers, and its row names count from 1 by default.
     fn has_row_names(&self, separator: &Separator) -> Result<bool, &'static str> {
         let width = Splitter::new(separator.clone()).cells(&self.heading.text).width();
-        if width != self.heading.header.len()
-            || self.split(separator).any(|row| row.width() != width + 1)
-        {
+        let names = self.heading.header.len();
+        if self.split(separator).any(|row| row.width() != names + 1) {
             return Ok(false);
+        }
+        // A header as wide as the rows has its separator at the end or, from pandas, at the start.
+        if width != names {
+            return Ok(*separator == Separator::Mark(b' ')
+                && self.heading.text.starts_with(' ')
+                && !self.heading.is_marked);
         }
         let counts_from = |start: usize| {
             self.split(separator).zip(start..).all(|(row, n)| row.get(0).parse() == Ok(n))
@@ -126,7 +138,7 @@ impl Sample<'_> {
         if !self.rows.iter().all(is_ended) {
             let is_text = self.split(separator).all(|row| !is_number(row.get(0)));
             let has_commas = *separator == Separator::Mark(b',');
-            return Ok(is_quoted || needs_names && !has_commas && (counts || is_text));
+            return Ok(is_quoted || needs_names && (counts || is_text && !has_commas));
         }
         let has_bare_cells = self.rows[0].matches('"').count() < 2 * width;
         if is_quoted && has_bare_cells {

@@ -4,23 +4,13 @@ use super::Readings;
 use super::repeats::Repeats;
 use crate::error::{Origin, flag_value, listed, quoted};
 use crate::positions::PositionColumns;
-use crate::text::{Markers, Row, Table};
+use crate::text::{Row, Table};
 use crate::vocabulary::{ID, SD, VALUE, begins_like_time};
 use crate::{Error, Reader};
-use gsp_core::{Observation, Relation};
+use gsp_core::Observation;
 use indexmap::IndexSet;
 use std::cmp::Ordering;
 use std::hash::Hash;
-
-/// What may stand before a limit. The longer signs come first, since they begin like the shorter.
-const SIGNS: [(&str, Relation); 6] = [
-    ("<=", Relation::Below),
-    (">=", Relation::Above),
-    ("<", Relation::Below),
-    (">", Relation::Above),
-    ("≤", Relation::Below),
-    ("≥", Relation::Above),
-];
 
 /// How many of a column's texts a refusal offers.
 const MOST_OFFERED: usize = 12;
@@ -29,7 +19,6 @@ const MOST_OFFERED: usize = 12;
 pub(crate) struct ValueColumns<'a> {
     value: usize,
     sd: Sd,
-    markers: &'a Markers,
     conditions: Vec<Condition<'a>>,
     observations: Vec<Observation>,
     missing: usize,
@@ -49,6 +38,8 @@ struct Condition<'a> {
     wanted: Vec<&'a str>,
     /// Some of what the column holds, for a refusal.
     seen: IndexSet<String>,
+    /// The rows that are left out for having nothing in it.
+    blanks: usize,
 }
 
 impl<'a> ValueColumns<'a> {
@@ -59,9 +50,12 @@ impl<'a> ValueColumns<'a> {
             let column = table.column_asked_for(name)?;
             match conditions.iter_mut().find(|condition| condition.column == column) {
                 Some(condition) => condition.wanted.push(text),
-                None => {
-                    conditions.push(Condition { column, wanted: vec![text], seen: IndexSet::new() })
-                }
+                None => conditions.push(Condition {
+                    column,
+                    wanted: vec![text],
+                    seen: IndexSet::new(),
+                    blanks: 0,
+                }),
             }
         }
         let sd_column = table.column(SD)?;
@@ -81,14 +75,13 @@ impl<'a> ValueColumns<'a> {
             None => Sd::Absent,
         };
         free.retain(|&column| column != value);
-        Ok(Self { sd, conditions, repeats: Repeats::watching(free), ..Self::only(value, reader) })
+        Ok(Self { sd, conditions, repeats: Repeats::watching(free), ..Self::only(value) })
     }
 
-    pub fn only(value: usize, reader: &'a Reader) -> Self {
+    pub fn only(value: usize) -> Self {
         Self {
             value,
             sd: Sd::Absent,
-            markers: &reader.markers,
             conditions: Vec::new(),
             observations: Vec::new(),
             missing: 0,
@@ -110,12 +103,15 @@ impl<'a> ValueColumns<'a> {
 
     /// Whether the row meets the user's conditions.
     pub fn selects(&mut self, row: &Row) -> bool {
-        self.conditions.iter_mut().all(|Condition { column, wanted, seen }| {
+        self.conditions.iter_mut().all(|Condition { column, wanted, seen, blanks }| {
             let cell = row.get(*column);
             if seen.len() < MOST_OFFERED && !seen.contains(cell) {
                 seen.insert(cell.into());
             }
+            *blanks += usize::from(cell.is_empty() && !wanted.contains(&""));
+            // pandas writes 1 as 1.0 in a column with gaps.
             wanted.contains(&cell)
+                || cell.strip_suffix(".0").is_some_and(|whole| wanted.contains(&whole))
         })
     }
 
@@ -126,12 +122,14 @@ impl<'a> ValueColumns<'a> {
         {
             self.sd = Sd::OfTheSignal;
         }
-        let Some(mut observation) = self.observation(table, node)? else {
+        let Some((value, relation)) = table.reading_or_limit(self.value)? else {
             self.missing += 1;
             return Ok(());
         };
+        let mut observation = Observation::new(node, value);
+        observation.relation = relation;
         if let Sd::OwnErrors(column) = self.sd {
-            observation.sd = table.reading(column, self.markers)?;
+            observation.sd = table.reading(column)?;
         }
         if let Some(sd) = observation.sd.filter(|&sd| sd < 0.0) {
             return Err(table.error(format!(
@@ -141,19 +139,6 @@ impl<'a> ValueColumns<'a> {
         self.observations.push(observation);
         self.repeats.record(&table.row);
         Ok(())
-    }
-
-    /// The value or the limit in the row; none if it is missing.
-    fn observation(&self, table: &mut Table, node: usize) -> Result<Option<Observation>, Error> {
-        let cell = table.row.get(self.value);
-        let sign = SIGNS.iter().find(|(sign, _)| cell.starts_with(sign));
-        let Some(&(sign, relation)) = sign.filter(|_| !self.markers.has_word(cell)) else {
-            let value = table.reading(self.value, self.markers)?;
-            return Ok(value.map(|value| Observation::new(node, value)));
-        };
-        let mut observation = Observation::new(node, table.limit(self.value, sign)?);
-        observation.relation = relation;
-        Ok(Some(observation))
     }
 
     /// Refuses conditions that have left out every row.
@@ -176,6 +161,12 @@ impl<'a> ValueColumns<'a> {
         number: impl Fn(usize) -> usize,
         site: impl Fn(usize) -> Site,
     ) -> Readings {
+        for Condition { column, blanks, .. } in self.conditions.iter().filter(|it| it.blanks > 0) {
+            let name = quoted(table.header.get(*column));
+            table.note(format!(
+                "{blanks} rows are left out for having nothing in the column {name}"
+            ));
+        }
         for observation in &mut self.observations {
             observation.node = number(observation.node);
         }
@@ -232,7 +223,9 @@ fn only_possible(table: &Table, free: &[usize]) -> Result<usize, Error> {
     if let [column] = *possible {
         return Ok(column);
     }
-    let example = flag_value(header.get(possible.last().copied().unwrap_or(header.len() - 1)));
+    let example =
+        positions.get(2).filter(|_| possible.is_empty()).map_or("NAME", |&z| header.get(z));
+    let example = flag_value(example);
     Err(table.refusal(format!(
         "no column is named value; {}; choose one, as in --column {example}",
         header.describe()

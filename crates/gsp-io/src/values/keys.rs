@@ -58,7 +58,7 @@ pub(super) struct Key<'a> {
 enum Way<'a> {
     Id(usize),
     /// An unnamed first column, as R and pandas write.
-    RowName,
+    RowName(usize),
     Position {
         columns: PositionColumns,
         points: &'a Points,
@@ -87,16 +87,14 @@ impl<'a> Key<'a> {
                     nodes.map(|(node, &position)| (positions::bits(position), node)).collect();
                 Way::Position { columns, points, nodes }
             }
-            None if table.header.has_row_names() => Way::RowName,
-            None => Way::RowNumber,
+            None => table.header.row_names().map_or(Way::RowNumber, Way::RowName),
         };
         Ok(Self { names, way, rows: 0 })
     }
 
     pub fn columns(&self) -> Vec<usize> {
         match &self.way {
-            Way::Id(column) => vec![*column],
-            Way::RowName => vec![0],
+            Way::Id(column) | Way::RowName(column) => vec![*column],
             Way::Position { columns, .. } => columns.columns(),
             Way::RowNumber => Vec::new(),
         }
@@ -107,11 +105,11 @@ impl<'a> Key<'a> {
     pub fn start(&self, table: &mut Table, values: &[usize]) -> Result<(), Error> {
         let columns = self.columns();
         let is_known = |row: &Row, column: usize| self.names.node(row.get(column)).is_some();
-        let numeric = match &self.way {
-            Way::Position { columns, .. } => columns.numeric(),
-            _ => values.to_vec(),
-        };
-        table.skip_units(&numeric, |row| columns.iter().any(|&column| is_known(row, column)))?;
+        match self.way {
+            Way::Position { columns, .. } => PositionColumns::skip_units(Some(columns), table)?,
+            _ => table
+                .skip_units(values, |row| columns.iter().any(|&column| is_known(row, column)))?,
+        }
 
         let row = &table.row;
         let sd = table.header.find(SD);
@@ -121,8 +119,8 @@ impl<'a> Key<'a> {
         let is_unsure = match self.way {
             Way::RowNumber => unused.next().is_some(),
             // Row names that only count say nothing, if there is text that could be an id.
-            Way::RowName => {
-                is_number(row.get(0))
+            Way::RowName(name) => {
+                is_number(row.get(name))
                     && unused
                         .any(|column| !is_number(row.get(column)) && !row.get(column).is_empty())
             }
@@ -150,9 +148,9 @@ impl<'a> Key<'a> {
         let found = match &self.way {
             Way::Id(_) if !table.has_header() => self.without_header(&table.row),
             Way::Id(column) => self.names.find(table.row.get(*column)),
-            Way::RowName => self
+            Way::RowName(column) => self
                 .names
-                .find(table.row.get(0))
+                .find(table.row.get(*column))
                 .map_err(|problem| format!("{problem} ({})", self.lacks_ids(table, &[]))),
             Way::RowNumber => by_number().ok_or_else(|| self.lacks_ids(table, &[])),
             Way::Position { columns, points, nodes } => {

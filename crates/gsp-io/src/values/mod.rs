@@ -119,8 +119,7 @@ pub fn read_signals(path: &Path, names: &Names) -> Result<Vec<(String, Vec<f64>)
     gsp_core::numeric::check::memory(held, || "this table".into())
         .map_err(|error| table.refusal(error))?;
 
-    let mut signals: Vec<_> =
-        columns.iter().map(|&column| ValueColumns::only(column, &reader)).collect();
+    let mut signals: Vec<_> = columns.iter().map(|&column| ValueColumns::only(column)).collect();
     key.start(&mut table, &columns)?;
     while table.advance()? {
         key.count_row();

@@ -1,0 +1,182 @@
+//! The one reader of tables.
+
+mod cells;
+mod open;
+mod units;
+
+use super::comments::{self, Comments};
+use super::number::Numbers;
+use super::row::{Separator, Splitter, Unsplit};
+use super::{Header, Markers, Row, is_number};
+use crate::Error;
+use crate::error::{Origin, quoted};
+use crate::formats::Lines;
+
+/// Over how many lines a quoted cell may run.
+const MOST_ROW_LINES: usize = 1000;
+const UNALIGNED: &str = "spaces alone do not show which cell is in which column; write NA for a \
+    blank and put quotes around names of several words, or save the table as CSV";
+
+pub(crate) struct Table {
+    /// Empty if the table has none.
+    pub header: Header,
+    pub row: Row,
+    /// The line on which `row` begins.
+    pub line: usize,
+    /// Whether the header is a comment whose names are parted by spaces.
+    pub is_headed_by_a_remark: bool,
+    /// The first line that is taken for a comment although it could be a row.
+    pub doubtful_comment: Option<usize>,
+    /// What was skipped or assumed, for the user to see.
+    pub notes: Vec<String>,
+    lines: Lines,
+    header_text: String,
+    text: String,
+    splitter: Splitter,
+    comments: Comments,
+    markers: Markers,
+    numbers: Numbers,
+    /// The outcome of an advance that has been made ahead of time.
+    held: Option<bool>,
+}
+
+impl Table {
+    pub fn origin(&self) -> &Origin {
+        &self.lines.origin
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.lines.is_live
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.header.len() > 0
+    }
+
+    /// The row as it was written.
+    pub fn text(&self) -> &str {
+        self.text.trim()
+    }
+
+    /// Moves to the next row that is neither empty nor a comment; false at the end.
+    pub fn advance(&mut self) -> Result<bool, Error> {
+        if let Some(held) = self.held.take() {
+            return Ok(held);
+        }
+        loop {
+            self.text.clear();
+            if !self.lines.take_onto(&mut self.text)? {
+                self.check_numbers()?;
+                return Ok(false);
+            }
+            self.line = self.lines.taken;
+            if comments::is_void(&self.text) {
+                continue;
+            }
+            let split = self.splitter.split(&self.text, &mut self.row);
+            if self.comments.is_comment(&self.text, &self.row) {
+                self.doubt_comment();
+                continue;
+            }
+            match split {
+                Ok(()) => {}
+                Err(Unsplit::OpenQuote) => self.close_quote()?,
+                Err(Unsplit::Misaligned) => return Err(self.error(UNALIGNED)),
+            }
+            // On a sheet, whatever stands beside the table cannot have slipped there.
+            if self.has_header() && self.origin().sheet_name().is_some() {
+                self.row.truncate(self.header.len());
+            }
+            if self.text == self.header_text {
+                self.note_here("the header is repeated here, and skipped");
+            } else if self.row.len() > 0 {
+                self.check_width()?;
+                return Ok(true);
+            }
+        }
+    }
+
+    fn doubt_comment(&mut self) {
+        let could_be_a_row = match self.has_header() {
+            true => self.row.width() == self.header.len() && self.row.iter().any(is_number),
+            false => !comments::is_prose(&self.text),
+        };
+        if could_be_a_row && self.row.len() > 1 && self.doubtful_comment.is_none() {
+            self.doubtful_comment = Some(self.line);
+            self.note_here("this line and any like it are taken for comments; if they are rows, put their first cell in quotes");
+        }
+    }
+
+    /// Adds lines to the row until its quote is closed.
+    fn close_quote(&mut self) -> Result<(), Error> {
+        let is_whole = self.row.width() == self.header.len();
+        for _ in 0..MOST_ROW_LINES {
+            self.text.push('\n');
+            let start = self.text.len();
+            if !self.lines.take_onto(&mut self.text)? {
+                break;
+            }
+            let added = &self.text[start..];
+            if added.contains('"') && self.splitter.split(&self.text, &mut self.row).is_ok() {
+                // Two stray quotes, such as ditto marks, swallow the rows between them.
+                if is_whole && self.splitter.cells(added).width() == self.header.len() {
+                    let end = self.lines.taken;
+                    self.note_here(format!(
+                        "a quoted cell runs on to line {end}; if those are rows, remove its quotes"
+                    ));
+                }
+                return Ok(());
+            }
+        }
+        Err(self.error("a quote is opened and never closed"))
+    }
+
+    fn check_width(&self) -> Result<(), Error> {
+        let cells = self.row.len();
+        let columns = self.header.len();
+        if cells == columns || columns == 0 {
+            return Ok(());
+        }
+        // A gap between two words may be a blank cell, but a single space cannot.
+        let has_gap =
+            || ["  ", "\t"].iter().any(|gap| format!(" {}", self.text.trim_end()).contains(gap));
+        match self.splitter.separator {
+            Separator::Blanks if cells > columns || has_gap() => {
+                Err(self.error(format!("this row has {cells} cells and the header {columns}; {UNALIGNED}")))
+            }
+            _ if cells > columns => Err(self.error(format!(
+                "{} lies past the header's {columns} columns; name every column, and put quotes around a cell that holds the separator or a decimal comma",
+                quoted(self.row.get(cells - 1))
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// A problem with the row, or with the header before the first advance.
+    pub fn error(&self, problem: impl ToString) -> Error {
+        self.origin().error(Some(self.line).filter(|&line| line > 0), problem)
+    }
+
+    /// A problem with the whole table.
+    pub fn refusal(&self, problem: impl ToString) -> Error {
+        self.origin().error(None, problem)
+    }
+
+    pub fn note(&mut self, text: impl ToString) {
+        self.notes.push(self.refusal(text).to_string());
+    }
+
+    fn note_here(&mut self, text: impl ToString) {
+        self.notes.push(self.error(text).to_string());
+    }
+
+    /// The column with one of `names`, which must not be there twice.
+    pub fn column(&self, names: &[&str]) -> Result<Option<usize>, Error> {
+        self.header.column(names).map_err(|problem| self.refusal(problem))
+    }
+
+    /// The column that the user named.
+    pub fn column_asked_for(&self, name: &str) -> Result<usize, Error> {
+        self.header.asked_for(name).map_err(|problem| self.refusal(problem))
+    }
+}
