@@ -14,15 +14,15 @@ use std::path::Path;
 const GEOGRAPHIC_CODES: std::ops::Range<u32> = 4000..5000;
 
 /// An id in braces begins like JSON, but goes on without a quote.
-pub(super) fn is_json(lines: &mut Lines) -> Result<bool, Error> {
-    let opening = lines.opening()?;
-    let inside = opening.trim_start_matches('[').strip_prefix('{').map(str::trim_start);
-    Ok(inside.is_some_and(|inside| inside.is_empty() || inside.starts_with('"')))
+pub(super) fn is_json(opening: &[u8]) -> bool {
+    let marks: Vec<u8> =
+        opening.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    marks.starts_with(b"{\"") || marks.starts_with(b"[{\"")
 }
 
-pub(super) fn table(path: &Path, mut json: Lines) -> Result<Lines, Error> {
+pub(super) fn table(path: &Path, json: &str) -> Result<Lines, Error> {
     let origin = Origin::features(path);
-    let (features, members) = match json.rest()?.parse() {
+    let (features, members) = match json.parse() {
         Ok(GeoJson::FeatureCollection(collection)) => {
             (collection.features, collection.foreign_members)
         }

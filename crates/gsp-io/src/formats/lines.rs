@@ -1,6 +1,6 @@
 //! Text as numbered lines, with a look ahead.
 
-use super::BUFFER;
+use super::{BUFFER, OPENING};
 use crate::Error;
 use crate::error::Origin;
 use std::collections::VecDeque;
@@ -64,12 +64,10 @@ impl Lines {
 
     /// The first line that is not blank, in lower case, without taking it.
     pub fn opening(&mut self) -> Result<String, Error> {
-        /// Enough to tell formats apart.
-        const MOST: usize = 256;
-        for index in 0..MOST {
+        for index in 0..OPENING {
             match self.peek(index)?.map(str::trim) {
                 Some("") => {}
-                Some(line) => return Ok(line[..line.floor_char_boundary(MOST)].to_lowercase()),
+                Some(line) => return Ok(line[..line.floor_char_boundary(OPENING)].to_lowercase()),
                 None => break,
             }
         }
@@ -123,13 +121,8 @@ struct LineFeeds<R> {
 impl<R: Read> Read for LineFeeds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            let (read, mut kept) = (self.text.read(buffer)?, 0);
-            for place in 0..read {
-                let byte = buffer[place];
-                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                kept += usize::from(!(byte == b'\n' && self.after_return));
-                self.after_return = byte == b'\r';
-            }
+            let read = self.text.read(buffer)?;
+            let kept = self.mend_endings(&mut buffer[..read]);
             let last_end = buffer[..kept].iter().rposition(|&byte| byte == b'\n');
             self.line_length = last_end.map_or(self.line_length + kept, |end| kept - end);
             if self.line_length > LONGEST_LINE {
@@ -139,5 +132,22 @@ impl<R: Read> Read for LineFeeds<R> {
                 return Ok(kept);
             }
         }
+    }
+}
+
+impl<R> LineFeeds<R> {
+    /// Returns how many bytes are left.
+    fn mend_endings(&mut self, bytes: &mut [u8]) -> usize {
+        if !self.after_return && !bytes.contains(&b'\r') {
+            return bytes.len();
+        }
+        let mut kept = 0;
+        for place in 0..bytes.len() {
+            let byte = bytes[place];
+            bytes[kept] = if byte == b'\r' { b'\n' } else { byte };
+            kept += usize::from(!(byte == b'\n' && self.after_return));
+            self.after_return = byte == b'\r';
+        }
+        kept
     }
 }

@@ -20,6 +20,8 @@ use std::path::Path;
 /// The largest file that is held in memory whole.
 const LARGEST_FILE: u64 = 2 << 30;
 const BUFFER: usize = 1 << 16;
+/// Enough bytes to tell formats apart.
+const OPENING: usize = 256;
 /// How a zip archive, and so a workbook, begins.
 const ZIP: &[u8] = b"PK\x03\x04";
 
@@ -81,10 +83,18 @@ fn by_content(
             "this is no workbook, so it has no sheets to name after #",
         ));
     }
-    let mut lines = Lines::new(Origin::text(path), decoded(bytes).map_err(failed)?);
-    if features::is_json(&mut lines)? {
-        lines = features::table(path, lines)?;
-    }
+    let mut text = decoded(bytes).map_err(failed)?;
+    let mut opening = Vec::new();
+    text.by_ref().take(OPENING as u64).read_to_end(&mut opening).map_err(failed)?;
+    let is_json = features::is_json(&opening);
+    let text = Cursor::new(opening).chain(text);
+    // JSON is not read by lines, since it is often all on one.
+    let lines = match is_json {
+        true => {
+            features::table(path, &io::read_to_string(text.take(LARGEST_FILE)).map_err(failed)?)?
+        }
+        false => Lines::new(Origin::text(path), text),
+    };
     Ok(vec![lines])
 }
 

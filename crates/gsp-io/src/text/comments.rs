@@ -8,9 +8,12 @@ pub(super) const MARKS: [char; 2] = ['#', '%'];
 
 /// Whether a line holds nothing but separators, or is a rule such as `---+---`.
 pub(super) fn is_void(line: &str) -> bool {
-    let is_made_of = |allowed: &str| line.chars().all(|c| allowed.contains(c));
-    is_made_of(" \t,;|")
-        || is_made_of(" \t,;|\"+:-=") && (line.contains("---") || line.contains("==="))
+    let is_separator = |byte: u8| matches!(byte, b' ' | b'\t' | b',' | b';' | b'|');
+    let is_of_a_rule =
+        |byte: u8| is_separator(byte) || matches!(byte, b'"' | b'+' | b':' | b'-' | b'=');
+    let is_rule =
+        || line.bytes().all(is_of_a_rule) && (line.contains("---") || line.contains("==="));
+    line.bytes().all(is_separator) || is_rule()
 }
 
 /// Whether a line begins with a mark, even in quotes, as a spreadsheet saves a comment.

@@ -130,27 +130,33 @@ fn without_quotes(field: &str) -> &str {
 
 struct Unquoter {
     reader: csv_core::Reader,
-    field: Vec<u8>,
+    /// The fields one after another, and where each ends.
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
 }
 
 impl Unquoter {
     fn new(mark: u8) -> Self {
-        Self { reader: csv_core::ReaderBuilder::new().delimiter(mark).build(), field: Vec::new() }
+        let reader = csv_core::ReaderBuilder::new().delimiter(mark).build();
+        Self { reader, bytes: Vec::new(), ends: Vec::new() }
     }
 
     fn fields(&mut self, line: &str, mut take: impl FnMut(&str)) -> Result<(), Unsplit> {
-        let ended = format!("{line}\n");
-        let mut rest = ended.as_bytes();
+        // Room for a field after each byte, and for the line's ending within an open quote.
+        self.bytes.resize(self.bytes.len().max(line.len() + 1), 0);
+        self.ends.resize(self.ends.len().max(line.len() + 1), 0);
         self.reader.reset();
-        self.field.resize(rest.len(), 0);
-        loop {
-            let (outcome, read, written) = self.reader.read_field(rest, &mut self.field);
-            take(&String::from_utf8_lossy(&self.field[..written]));
-            match outcome {
-                csv_core::ReadFieldResult::Field { record_end: false } => rest = &rest[read..],
-                csv_core::ReadFieldResult::Field { record_end: true } => return Ok(()),
-                _ => return Err(Unsplit::OpenQuote),
-            }
+        let (_, _, written, ended) =
+            self.reader.read_record(line.as_bytes(), &mut self.bytes, &mut self.ends);
+        let (outcome, ..) =
+            self.reader.read_record(b"\n", &mut self.bytes[written..], &mut self.ends[ended..]);
+
+        let text = str::from_utf8(&self.bytes[..written]).unwrap_or_default();
+        let mut start = 0;
+        for end in self.ends[..ended].iter().copied().chain([written]) {
+            take(text.get(start..end).unwrap_or_default());
+            start = end;
         }
+        if outcome == csv_core::ReadRecordResult::Record { Ok(()) } else { Err(Unsplit::OpenQuote) }
     }
 }
