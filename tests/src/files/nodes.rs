@@ -55,12 +55,16 @@ fn a_short_header_is_told_from_a_separator_at_the_end() {
         (r#""lat" "lon" "note""#, r#""{id}" {lat} {lon} "#),
         ("id,lat,lon", "{id},{lat},{lon},"),
         ("id lat lon", "{id} {lat} {lon} "),
+        (r#""id", "lat", "lon""#, r#""{id}", {lat}, {lon}, "#),
+        (r#""","lat","lon""#, r#""{id}",{lat},{lon},"#),
         (r#""id","lat","lon""#, r#""{id}",{lat},{lon},"#),
     ]);
     assert_refused(
         read(&format!("x y note\n{}", rows("{n} {lat} {lon} "))),
         "line 1: each row has one cell more",
     );
+    let either = format!("\"h\",\"x\",\"y\",\"v\"\n{}", rows("\"{id}\",{n},{lat},{lon},"));
+    assert_refused(read(&either), "line 1: each row has one cell more");
     assert_refused(
         read(&format!("id\tlat\tlon\n{}", rows("{id}\t{lat}\t{lon}\t7"))),
         "\"7\" lies past",
@@ -90,6 +94,8 @@ fn the_header_is_found_among_titles_units_and_rules() {
         ("id,lat,lon\n---,-----,-----", plain),
         ("# id -- the site, its lat, its lon\nid\tlat\tlon\n15s\t16n\t16n", "{id}\t{lat}\t{lon}"),
         ("#STN   LAT  LON\n#text  deg  deg", "{id}     {lat}  {lon}"),
+        ("# Station lat lon depth", "      {id} {lat} {lon}  7"),
+        ("id \"Local name\" lat lon", "{id}  Ulm          {lat} {lon}"),
         ("# STN | LAT | LON\n#", "{id}|{lat}|{lon}"),
         ("| id | lat | lon |\n|:---|---:|---:|", "| {id} | {lat} | {lon} |"),
         ("id,\"Latitude\n(deg)\",\"Longitude\r\n[°E]\"", plain),

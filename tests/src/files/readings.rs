@@ -30,6 +30,8 @@ fn readings_find_their_nodes_in_any_layout() {
         "\"id\" \"zinc\"\n\"1\" \"C\" 2\n\"2\" \"A\" 1\n",
         "lon,lat,zinc\n8.2,50.4,2\n8.1,50.1,1\n",
         ",lat,lon,value\n0,50.4,8.2,2\n1,50.1,8.1,1\n",
+        "B\t\nC\t2\nA\t1\n",
+        "id,value\n#B,7\nC,2\nA,1\n",
         "# second site\nC 2\nB\nA 1\n",
         "station value note\nC 2\nB\nA 1 wet\n",
         "station value\nC  2\nA 1\n",

@@ -3,7 +3,7 @@
 use crate::Names;
 use crate::error::{flag_value, quoted};
 use crate::names::{GARBLED, is_garbled, loosely};
-use crate::text::{Header, Kind, begins_like_number, is_number};
+use crate::text::{Header, Kind, Row, begins_like_number, is_number};
 use crate::vocabulary::{TIME, begins_like_time};
 use foldhash::HashMap;
 use std::cell::OnceCell;
@@ -29,6 +29,11 @@ impl Kind for Sensors<'_> {
         let is_unlike_a_frame =
             !known().all(is_number) || alike_above == 0 && !begins_like_number(header.get(0));
         2 * known().count() >= header.len().max(1) && is_unlike_a_frame
+    }
+
+    /// A title may hold an id too, but is narrower than the table.
+    fn is_data(&self, header: &Header, row: &Row) -> bool {
+        row.len() <= header.len() + 1
     }
 }
 

@@ -33,16 +33,18 @@ fn unquoted(line: &str) -> &str {
 
 /// Tells a comment from a row whose id begins with a mark.
 pub(super) struct Comments {
-    /// The known ids that begin with one.
-    ids: HashSet<Box<str>>,
+    /// The ids that begin with one, if the ids are known.
+    ids: Option<HashSet<Box<str>>>,
     /// The width of a header below which rows may begin with one.
     header: Option<usize>,
 }
 
 impl Comments {
     pub fn new(known: Option<&Names>) -> Self {
-        let ids = known.into_iter().flat_map(Names::iter).filter(|id| id.starts_with(MARKS));
-        Self { ids: ids.map(Box::from).collect(), header: None }
+        let marked = |names: &Names| {
+            names.iter().filter(|id| id.starts_with(MARKS)).map(Box::from).collect()
+        };
+        Self { ids: known.map(marked), header: None }
     }
 
     pub fn below_header(self, width: usize) -> Self {
@@ -51,16 +53,16 @@ impl Comments {
 
     /// `row` holds the cells of `line`.
     pub fn is_comment(&self, line: &str, row: &Row) -> bool {
-        if !is_marked(line)
-            || self.ids.contains(row.get(0))
-            || line.starts_with('"') && row.len() > 1
-        {
+        if !is_marked(line) || line.starts_with('"') && row.len() > 1 {
             return false;
         }
         let is_tag = |cell: &str| cell.starts_with(MARKS) && !is_prose(cell);
-        let looks_like_a_row = match self.header {
-            Some(width) => row.len() > 1 || width == 1,
-            None => !self.ids.is_empty() || is_tag(row.get(1)),
+        let looks_like_a_row = match (&self.ids, self.header) {
+            (Some(ids), _) if ids.contains(row.get(0)) => return false,
+            (Some(ids), _) if ids.is_empty() => false,
+            (_, Some(width)) => row.len() > 1 || width == 1,
+            (Some(_), None) => true,
+            (None, None) => is_tag(row.get(1)),
         };
         is_prose(line) || !looks_like_a_row
     }

@@ -281,7 +281,8 @@ fn is_parted_by_bars(line: &str) -> bool {
 pub(super) fn separator_of(line: &str) -> Separator {
     // Past the second word a mark may be a decimal comma, or part of NetworkX's attributes.
     let is_early = |mark: char| line.split_whitespace().take(2).any(|word| word.contains(mark));
-    let line = line.trim();
+    // A tab at the end of the only word leaves an empty cell; after several it means nothing.
+    let line = if line.trim().contains([' ', ',']) { line.trim() } else { line.trim_matches(' ') };
     if line.contains(';') {
         Separator::Mark(b';')
     } else if line.contains('\t') {

@@ -8,7 +8,7 @@ use super::layout::{Heading, separator_of};
 use super::row::{Row, Separator, Splitter};
 use crate::Error;
 use crate::formats::Lines;
-use crate::vocabulary::{ID, SOURCE, TIME};
+use crate::vocabulary::{ID, LATITUDE, LONGITUDE, SOURCE, TIME, VALUE, X, Y};
 
 /// The rows that are looked at, at most, and their bytes.
 const SAMPLE_LINES: usize = 1000;
@@ -67,25 +67,9 @@ impl Sample<'_> {
     fn spaced(&self) -> Shape {
         let width = self.heading.header.len();
         let is_regular = self.fits(&Separator::Blanks, width);
-        // Even then a blank cell and a name of two words may hide each other.
-        let is_needed = |aligned: &Separator| {
-            let mut both_ways = self.split(aligned).zip(self.split(&Separator::Blanks));
-            !is_regular || both_ways.any(|(placed, spaced)| !placed.iter().eq(spaced.iter()))
-        };
-        // A space takes the place of the mark, so that a commented header stays aligned.
-        let header =
-            format!("{}{}", if self.heading.is_marked { " " } else { "" }, self.heading.text);
-        let may_have_row_names = !self.names_the_rows()
-            || self.split(&Separator::Blanks).all(|row| is_number(row.get(0)));
         let is_padded = self.rows.iter().any(|line| line.contains("  ") || line.starts_with(' '));
-        if let Some(alignment) =
-            Alignment::under(&header, &self.rows, may_have_row_names).filter(|_| is_padded)
-        {
-            let columns = alignment.width();
-            let separator = Separator::Aligned(alignment);
-            if self.fits(&separator, columns) && is_needed(&separator) {
-                return Shape { separator, has_row_names: columns > width };
-            }
+        if let Some(shape) = is_padded.then(|| self.aligned_with_header(is_regular)).flatten() {
+            return shape;
         }
         // R and pandas write one space between cells, and nothing for a missing value. The DWD
         // aligns its rows with each other, but not with the header.
@@ -93,6 +77,27 @@ impl Sample<'_> {
         let mut ways = [Separator::Mark(b' ')].into_iter().chain(among_rows);
         let separator = ways.find(|way| !is_regular && self.fits(way, width));
         Shape { separator: separator.unwrap_or(Separator::Blanks), has_row_names: false }
+    }
+
+    /// Even if each row has a word for each name, and so `is_regular`, a blank cell and a name
+    /// of two words may hide each other.
+    fn aligned_with_header(&self, is_regular: bool) -> Option<Shape> {
+        let Heading { text, header, is_marked, .. } = self.heading;
+        // A mark often pushes the names out of line, and quoted names are not single words.
+        if is_regular && *is_marked || text.split_whitespace().count() != header.len() {
+            return None;
+        }
+        let counts_rows = || self.split(&Separator::Blanks).all(|row| is_number(row.get(0)));
+        let may_have_row_names = !self.names_the_rows() || counts_rows();
+        let line = if *is_marked { format!(" {text}") } else { text.clone() };
+        let alignment = Alignment::under(&line, &self.rows, may_have_row_names)?;
+        let width = alignment.width();
+        let separator = Separator::Aligned(alignment);
+        let differ = |(placed, spaced): (Row, Row)| !placed.iter().eq(spaced.iter());
+        let is_needed =
+            !is_regular || self.split(&separator).zip(self.split(&Separator::Blanks)).any(differ);
+        let has_row_names = width > header.len();
+        (is_needed && self.fits(&separator, width)).then_some(Shape { separator, has_row_names })
     }
 
     /// Whether each row has `width` cells, none of which is two numbers or has a gap inside.
@@ -116,40 +121,42 @@ impl Sample<'_> {
     /// Rows of one cell more may also have a decimal comma, or a separator at the end. R quotes
     /// its names but not its numbers, and its row names count from 1 by default.
     fn has_row_names(&self, separator: &Separator) -> Result<bool, &'static str> {
-        let width = Splitter::new(separator.clone()).cells(&self.heading.text).width();
-        let names = self.heading.header.len();
-        if self.split(separator).any(|row| row.width() != names + 1) {
+        let Heading { text, header, is_marked, .. } = self.heading;
+        let rows = || self.split(separator);
+        if header.row_names().is_some() || rows().any(|row| row.width() != header.len() + 1) {
             return Ok(false);
         }
         // A header as wide as the rows has its separator at the end or, from pandas, at the start.
-        if width != names {
-            return Ok(*separator == Separator::Mark(b' ')
-                && self.heading.text.starts_with(' ')
-                && !self.heading.is_marked);
+        if Splitter::new(separator.clone()).cells(text).width() != header.len() {
+            return Ok(*separator == Separator::Mark(b' ') && text.starts_with(' ') && !is_marked);
         }
-        let counts_from = |start: usize| {
-            self.split(separator).zip(start..).all(|(row, n)| row.get(0).parse() == Ok(n))
-        };
+        let counts_from =
+            |start: usize| rows().zip(start..).all(|(row, n)| row.get(0).parse() == Ok(n));
         let counts = counts_from(0) || counts_from(1);
-        let is_quoted = self.heading.text.starts_with('"')
-            && self.rows.iter().all(|line| line.starts_with('"'));
-        let is_ended = |line: &&str| matches!(separator, &Separator::Mark(mark) if line.ends_with(char::from(mark)));
+        let is_text = rows().all(|row| !is_number(row.get(0)));
+        let is_quoted = text.starts_with('"') && self.rows.iter().all(|line| line.starts_with('"'));
         let needs_names = !self.names_the_rows();
-        if !self.rows.iter().all(is_ended) {
-            let is_text = self.split(separator).all(|row| !is_number(row.get(0)));
+        let is_full =
+            |(row, line): (Row, &&str)| row.len() == row.width() || line.ends_with("\"\"");
+        if rows().zip(&self.rows).any(is_full) {
             let has_commas = *separator == Separator::Mark(b',');
             return Ok(is_quoted || needs_names && (counts || is_text && !has_commas));
         }
-        let has_bare_cells = self.rows[0].matches('"').count() < 2 * width;
-        if is_quoted && has_bare_cells {
-            return Ok(counts || needs_names);
+
+        // Each row ends with a separator.
+        let has_bare_cells = self.rows[0].matches('"').count() < 2 * header.len();
+        let begins_with_a_number =
+            [LATITUDE, LONGITUDE, X, Y, VALUE].iter().any(|names| header.find(names) == Some(0));
+        if is_quoted && has_bare_cells && counts || is_text && begins_with_a_number {
+            return Ok(true);
         }
-        if counts && needs_names {
-            return Err(EITHER_END);
+        if needs_names && (counts || is_quoted && has_bare_cells) {
+            Err(EITHER_END)
+        } else {
+            Ok(false)
         }
-        Ok(false)
     }
 }
 
-const EITHER_END: &str = "each row has one cell more than this header: row numbers at its start, or \
+const EITHER_END: &str = "each row has one cell more than this header: a row name at its start, or \
     an empty cell at its end; begin the header with id, or end it with a separator";
