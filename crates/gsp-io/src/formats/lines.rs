@@ -58,7 +58,7 @@ impl Lines {
     }
 
     /// The lines that have been looked at and not taken.
-    pub fn ahead(&self) -> impl Iterator<Item = &str> {
+    pub fn ahead(&self) -> impl ExactSizeIterator<Item = &str> {
         self.ahead.iter().map(String::as_str)
     }
 

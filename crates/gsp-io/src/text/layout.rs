@@ -15,8 +15,10 @@ use crate::formats::Lines;
 use crate::{Error, Names};
 use foldhash::HashMap;
 
-/// How far down a header may be.
-const MOST_PREAMBLE: usize = 200;
+/// How many lines that are no comments may stand above a header.
+const MOST_TITLES: usize = 200;
+/// How many lines may, with the comments. The USGS writes one for each site.
+const MOST_PREAMBLE: usize = 10_000;
 /// Over how many lines a header's quoted cells may run.
 const MOST_HEADER_LINES: usize = 100;
 /// How many of the latest lines that might be the header each row is tried against.
@@ -135,8 +137,12 @@ impl Search<'_> {
         let earlier = rivals.len();
         let mut splitters: Vec<_> = separators.iter().cloned().map(Splitter::new).collect();
         let mut widths = HashMap::<_, usize>::default();
+        let mut titles = 0;
         for index in 0..MOST_PREAMBLE {
-            let Some(line) = self.lines.peek(index)? else { break };
+            let Some(line) = self.lines.peek(index)?.filter(|_| titles < MOST_TITLES) else {
+                break;
+            };
+            titles += usize::from(!comments::is_marked(line));
             if comments::is_void(line) {
                 continue;
             }
@@ -166,8 +172,9 @@ impl Search<'_> {
     /// Step 3.
     fn widest_text(&mut self, separators: &[Separator]) -> Result<Option<Heading>, Error> {
         let mut widest: Option<Heading> = None;
+        let searched = self.lines.ahead().len();
         for mut splitter in separators.iter().cloned().map(Splitter::new) {
-            for index in 0..MOST_PREAMBLE {
+            for index in 0..searched {
                 let Some(heading) = self.heading(index, &mut splitter)? else { continue };
                 let header = &heading.header;
                 let is_text = header.row_names().is_some() || !header.iter().any(is_number);
@@ -190,14 +197,13 @@ impl Search<'_> {
     fn first_row(&mut self) -> Result<(Separator, Row), Error> {
         let comments = Comments::new(self.kind.known());
         let declared = self.lines.separator.map(Separator::Mark);
-        let mut index = 0;
-        while let Some(line) = self.lines.peek(index)? {
+        for index in 0..MOST_PREAMBLE {
+            let Some(line) = self.lines.peek(index)? else { break };
             let separator = declared.clone().unwrap_or_else(|| separator_of(line));
             let row = Splitter::new(separator.clone()).cells(line);
             if !comments::is_void(line) && !comments.is_comment(line, &row) {
                 return Ok((separator, row));
             }
-            index += 1;
         }
         Ok((Separator::Mark(b','), Row::default()))
     }
