@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::formats::{self, Pace};
 use crate::text::{Kind, Markers, Table};
+use crate::vocabulary::is_named;
 use std::path::Path;
 
 /// Reads files whose columns or gaps go by names of their own.
@@ -66,6 +67,11 @@ impl Reader {
     /// Whether some rows may be left out.
     pub fn has_conditions(&self) -> bool {
         !self.conditions.is_empty()
+    }
+
+    /// The new name of a graph's attribute, if it has been given one.
+    pub(crate) fn renamed(&self, name: &str) -> Option<&str> {
+        self.renames.iter().find(|(old, _)| is_named(name, old)).map(|(_, new)| new.as_str())
     }
 
     pub(crate) fn table(&self, path: &Path, kind: &dyn Kind) -> Result<Table, Error> {

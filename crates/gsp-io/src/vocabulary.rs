@@ -31,6 +31,7 @@ pub(crate) const PLANAR_WKT: &[&str] = &["planar"];
 
 pub(crate) const TIME: &[&str] = &["time", "timestamp", "date", "datetime", "frame"];
 
+/// Each goes with the name at the same place in [`TARGET`].
 pub(crate) const SOURCE: &[&str] = &[
     "source",
     "from",
@@ -38,7 +39,6 @@ pub(crate) const SOURCE: &[&str] = &[
     "node1",
     "fromnodeid",
     "origin",
-    "start",
     "sourceid",
     "fromid",
     "fromnode",
@@ -46,6 +46,7 @@ pub(crate) const SOURCE: &[&str] = &[
     "nodea",
     "id1",
     "u",
+    "start",
 ];
 pub(crate) const TARGET: &[&str] = &[
     "target",
@@ -54,7 +55,6 @@ pub(crate) const TARGET: &[&str] = &[
     "node2",
     "tonodeid",
     "destination",
-    "end",
     "targetid",
     "toid",
     "tonode",
@@ -62,6 +62,7 @@ pub(crate) const TARGET: &[&str] = &[
     "nodeb",
     "id2",
     "v",
+    "end",
 ];
 pub(crate) const WEIGHT: &[&str] = &["weight", "weights", "w"];
 /// Words that make a name a length's, as in `length_km` or `Shape_Length`.

@@ -1,12 +1,17 @@
 //! Edge lists, Matrix Market and GraphML.
 
+use super::renaming;
 use crate::support::*;
-use gsp_io::Network;
+use gsp_io::{Columns, Network, Reader};
 
 /// The edges by name, then the notes; or the error.
 fn read(text: &str) -> String {
+    read_with(&Reader::default(), text)
+}
+
+fn read_with(reader: &Reader, text: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
-    Network::read(None, Some(&file(&folder, "graph", text)), &[]).map_or_else(
+    reader.network(None, Some(&file(&folder, "graph", text)), Columns::default()).map_or_else(
         |error| format!("error: {error}"),
         |network| {
             let (names, graph) = (network.names(), network.graph().unwrap());
@@ -43,6 +48,13 @@ fn every_format_gives_the_same_graph() {
         "1|2|0.5\n3|2|2\n",
         "sep=;\n1;2;0,5\n3;2;2\n",
         "u,v,w\n1,2,0.5\n3,2,2\n",
+        "from,to,weight,source\n1,2,0.5,survey\n3,2,2,map\n",
+        "start,end,u,v,w\n2001,2002,1,2,0.5\n2001,2003,3,2,2\n",
+        "src,target,w\n1,2,0.5\n3,2,2\n",
+        "# source to target\n1 2 0.5\n3 2 2\n",
+        "# links from to\n1 2 0.5\n3 2 2\n",
+        "1 2\t0.5\n3 2\t2\n",
+        "\u{feff}1,2,0.5\n\u{feff}3,2,2\n",
         "# from to similarity\n1 2 0.5\n3 2 2\n",
         "# source target weight\n1 2  0.5\n3 2 2\n",
         "# source -> target\n1 2 0.5\n3 2 2\n",
@@ -169,6 +181,48 @@ fn a_shorter_edge_is_heavier_in_every_format() {
         ("u,v,length\n1,2,-1\n", "negative length"),
         ("1 2 {'length': 1}\n2 3 {}\n", "line 2: some edges have a length"),
     ]);
+}
+
+#[test]
+fn a_renamed_column_counts_first_in_every_format() {
+    let edge = |ends, minutes| {
+        format!(
+            r#"<edge {ends}><data key="d0">7</data><data key="minutes">{minutes}</data></edge>"#
+        )
+    };
+    let edges = edge(r#"source="1" target="2""#, 10) + &edge(r#"source="2" target="3""#, 30);
+    let xml = graphml("undirected", &edges)
+        .replace("<graph ", r#"<key id="minutes" for="edge"/><graph "#);
+    for text in [
+        "u,v,weight,minutes\n1,2,7,10\n2,3,7,30\n",
+        "u,v,km,minutes\n1,2,7,10\n2,3,7,30\n",
+        "1 2 {'weight': 7, 'minutes': 10}\n2 3 {'weight': 7, 'minutes': 30}\n",
+        &xml,
+    ] {
+        for (new, expected) in [("length", "1-2:2 2-3:0.666"), ("weight", "1-2:10 2-3:30 ")] {
+            let found = read_with(&renaming(&[("minutes", new)]), text);
+            assert!(found.contains(expected), "{text}\n{found}");
+        }
+    }
+    let found = read_with(&renaming(&[("via", "source")]), "from,to,via\na,b,c\n");
+    assert!(found.starts_with("2 nodes b-c:1"), "{found}");
+}
+
+#[test]
+fn files_joined_end_to_end_keep_their_columns_or_are_refused() {
+    for (first, second, expected) in [
+        ("u,v,w\n1,2,3", "u,v,w\n2,3,4", "3 nodes 1-2:3 2-3:4 "),
+        ("u,v\n1,2", "\u{feff}\"u\", \"v\"\n2,3", "3 nodes 1-2:1 2-3:1 "),
+        ("#u,v\n1,2", "#u,v\n2,3", "3 nodes 1-2:1 2-3:1 "),
+        ("u,v,w\n1,2,3", "w,u,v\n4,2,3", "line 3: the header is repeated here in another order"),
+        (
+            "# u v w\n1 2 3",
+            "# w u v\n4 2 3",
+            "line 3: the header is repeated here in another order",
+        ),
+    ] {
+        assert_reads(&[(&format!("{first}\n{second}\n"), expected)]);
+    }
 }
 
 #[test]

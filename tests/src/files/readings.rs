@@ -36,6 +36,8 @@ fn readings_find_their_nodes_in_any_layout() {
         "station value note\nC 2\nB\nA 1 wet\n",
         "station value\nC  2\nA 1\n",
         "id value note\nC 2\nB\nA 1 wet\n",
+        "A survey of zinc\nid,value\nC,2\nA,1\n",
+        "id, note, value\nC, \"Mill, upper\", 2\n \"A\",  \"a, \"\"b\"\"\" , 1\n",
     ] {
         assert_eq!(read(text).as_deref(), Ok("A=1 C=2"), "{text}");
     }
@@ -45,10 +47,20 @@ fn readings_find_their_nodes_in_any_layout() {
 fn no_row_is_lost_without_a_word() {
     let notes = |text| read_on(&sites(), &Reader::default(), text).unwrap().1;
     assert_noted(&notes("name,id,value\n# 2 Well,A,1\n"), "line 2: this line and any like it");
-    assert_noted(&notes("id,value,note\nA,1,\"\nB,2,\"\n"), "runs on to line 3");
+    assert_noted(&notes("id,note,value\nA,\"old well,1\nB,pipe 5\",2\n"), "runs on to line 3");
+    assert!(notes("id,value,note\nA,1,\"\nwet, \"\"very\"\"\nand cold\"\n").is_empty());
+    for text in ["id,value,note\nA,1,\"\nB,2,\"\n", "id,day,value\nA,\",1\nB, \",2\n"] {
+        assert_refused(read(text), "line 2: a quote stands alone");
+    }
     assert_noted(&notes("id,value\nA,1\nid,value\nB,2\n"), "line 3: the header is repeated");
     assert_eq!(read("name,id,value\n\"# 2 Well\",A,1\n").as_deref(), Ok("A=1"));
-    assert_refused(read("A,1\nB,2\nid,value\nC,3\n"), "line 3");
+    for header in ["id,value", "id,value,sd"] {
+        assert_refused(read(&format!("A,1\nB,2\n{header}\nC,3\n")), "line 3");
+    }
+    for text in ["A\nB\nid,sd\nC,1\n", "A\nB\nid\tsd\nC\t1\n"] {
+        let listed = with_file(text, |path| gsp_io::read_nodes_listed(path, sites().names()));
+        assert_refused(listed, "line 3");
+    }
     let first_day = Reader::default().with_condition("day", "1");
     let (found, notes) = read_on(&sites(), &first_day, "day,id,value\n1.0,A,1\n,B,2\n").unwrap();
     assert_eq!(found, "A=1");
@@ -64,6 +76,11 @@ fn rows_without_ids_never_go_to_the_wrong_nodes() {
     assert_refused(read("well,value\nC,5\nB,6\nA,7\n"), "no column is named id");
     assert_refused(read("well,value\n3,5\n2,6\n1,7\n"), "--rename well=id");
     assert_refused(read(",well,value\n1,C,5\n2,A,7\n"), "no column is named id");
+    assert_refused(read(",well,value\n1,3,5\n2,1,7\n"), "--rename well=id");
+    assert_refused(
+        read("x,y,value\n2,2,1\n"),
+        "add one with the nodes' ids or, if it is there, name it as in --rename COLUMN=id",
+    );
     assert_refused(read("x,y,value\n0,0,5\n7,7,6\n0,1,7\n"), "line 3: no node is at this position");
 }
 

@@ -35,6 +35,10 @@ fn other_columns_are_skipped_and_times_are_joined() {
         ("Date;Time;A;B", "{date};{time};{a};{b}", ""),
         ("#YY MM DD hh mm A B\n#yr mo dy hr mn degC degC", "2024 3 1 {hour} 0 {a} {b}", ""),
         ("year,month,day,hour,A,B", "2024,3,1,{hour},{a},{b}", ""),
+        ("year,month,day,time,A,B", "2024,3,1,{time},{a},{b}", ""),
+        ("date,hour,A,B", "{date},{hour},{a},{b}", ""),
+        ("timezone,yr,mo,dy,hr,A,B", "UTC,2024,3,1,{hour},{a},{b}", "timezone"),
+        ("timestamp,year,month,A,B", "{date} {time},2024,3,{a},{b}", "month"),
         (
             "agency_cd\tdatetime\tA\tA_cd\tB\n5s\t20d\t14n\t10s\t14n",
             "USGS\t{date} {time}\t{a}\tP\t{b}",
@@ -97,7 +101,8 @@ fn readings_that_equal_numbered_ids_make_no_header() {
     let open = |text| with_file(text, |path| gsp_io::Stream::open(path, network.names()));
     assert_refused(open("date,X1,X2,X3\n2024-01-01,3,1,2\n2024-01-02,2,2,1\n"), "--rename X1=1");
     assert_refused(open("day,P,Q,R\nmon,3,1,2\ntue,2,2,1\n"), "no column is named for a node");
-    assert_refused(open("time,0,1,2\n1,5,6,7\n"), "unknown id \"0\"");
+    assert_refused(open("millis,1,2,rssi,batt\n9,5,6,7,8\n"), "names the time column \"time\"");
+    assert_refused(open("time,0,1,2\n1,5,6,7\n"), "counts from 0 and the other from 1");
     assert_eq!(open("Date: 1 March\ntime 3 1 2 note\nmon 5 6 7\n").unwrap().nodes(), [2, 0, 1]);
     assert_eq!(open(",3,1,2\nmon,5,6,7\n").unwrap().nodes(), [2, 0, 1]);
 }

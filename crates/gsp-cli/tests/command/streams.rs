@@ -92,6 +92,39 @@ fn each_live_frame_is_answered_before_the_next_is_sent() {
     assert!(child.wait().unwrap().success());
 }
 
+/// The first line of the answer to a pipe that stays open after `text`; none if it is refused.
+fn first_live_answer(text: &str) -> Option<String> {
+    let folder = Folder::new();
+    folder.write("nodes.csv", "id,x,y\nA,0,0\nB,1,0\nC,0,1\n");
+    let mut command = folder.command("track --nodes nodes.csv --stream -");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(text.as_bytes()).unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    let answer = answers.nth(1).map(Result::unwrap);
+    drop(input);
+    answers.for_each(drop);
+    assert_eq!(child.wait().unwrap().success(), answer.is_some());
+    answer
+}
+
+#[test]
+fn a_live_stream_is_answered_or_refused_at_its_first_frame() {
+    for head in [
+        "\"Logger v1\ntime,A,B,rssi,batt",
+        "Logger boot\n2024-03-01 12:00\nLatitude,50.1\nLongitude,8.1\ntime,A,B,rssi,batt",
+        "#time,A,B,rssi,batt",
+        "millis,A,B,rssi,batt",
+    ] {
+        let answer = first_live_answer(&format!("{head}\n1000,1.5,2.5,-70,3.3\n"));
+        assert!(answer.unwrap().starts_with("1000,"), "{head}");
+    }
+    for text in ["time,wind,rain\n1000,1.5,2.5\n", "0,1.5,2.5\n1000,1.5,2.5\n"] {
+        assert_eq!(first_live_answer(text), None);
+    }
+}
+
 /// Nodes 0 to 35, with `gap` in the whole first frame and at node 7 from then on.
 fn stream_with_gaps(gap: &str) -> String {
     let cell = |node: u32, time: u32| {

@@ -101,9 +101,14 @@ impl Lines {
     }
 
     fn read_onto(&mut self, text: &mut String) -> Result<bool, Error> {
+        let start = text.len();
         let length = self.reader.read_line(text).map_err(|cause| self.origin.access(cause))?;
         if length > 0 && text.ends_with('\n') {
             text.pop();
+        }
+        // Files that are joined end to end keep their byte-order marks.
+        if text[start..].starts_with('\u{feff}') {
+            text.remove(start);
         }
         Ok(length > 0)
     }

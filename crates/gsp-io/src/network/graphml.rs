@@ -6,7 +6,7 @@ use super::links::{Links, Measure, negative};
 use crate::error::quoted;
 use crate::formats::Lines;
 use crate::positions::{AXES, check_position};
-use crate::vocabulary::{WEIGHT, is_length, is_named};
+use crate::vocabulary::is_named;
 use crate::{Error, Reader};
 use foldhash::{HashMap, HashSet};
 use roxmltree::{Document, Node, ParsingOptions};
@@ -68,34 +68,33 @@ impl<'a> GraphMl<'a> {
         self.root.descendants().filter(move |element| element.has_tag_name(tag))
     }
 
-    /// The keys that declare the attributes of an `owner`, with their names.
-    fn keys(&self, owner: &'static str) -> impl Iterator<Item = (Node<'a, 'a>, &'a str)> + use<'a> {
-        let renames = &self.reader.renames;
+    /// The keys that declare the attributes of an `owner`, after their names.
+    fn keys(&self, owner: &'static str) -> impl Iterator<Item = (&'a str, Node<'a, 'a>)> + use<'a> {
         let keys = self.root.children().filter(|child| child.has_tag_name("key"));
-        keys.filter(move |key| [owner, "all"].contains(&key.attribute("for").unwrap_or("all"))).map(
-            move |key| {
-                let name = key.attribute("attr.name").or(key.attribute("id")).unwrap_or("");
-                (
-                    key,
-                    renames
-                        .iter()
-                        .find(|(old, _)| is_named(name, old))
-                        .map_or(name, |(_, new)| new),
-                )
-            },
-        )
+        keys.filter(move |key| [owner, "all"].contains(&key.attribute("for").unwrap_or("all")))
+            .map(|key| (key.attribute("attr.name").or(key.attribute("id")).unwrap_or(""), key))
     }
 
-    fn attribute(&self, owner: &'static str, names: &[&str]) -> Attribute<'a> {
-        let keys = self.keys(owner).filter(|(_, own)| names.iter().any(|name| is_named(own, name)));
-        Attribute(keys.map(|(key, _)| key).collect())
+    /// NetworkX declares one key for each type of value, all of one `name`.
+    fn attribute(&self, owner: &'static str, name: Option<&str>) -> Attribute<'a> {
+        let keys = self.keys(owner).filter(|(own, _)| name.is_some_and(|name| is_named(own, name)));
+        Attribute(keys.map(|(_, key)| key).collect())
+    }
+
+    /// The nodes' attribute with one of `names`. One that is renamed comes first.
+    fn of_nodes(&self, names: &[&str]) -> Attribute<'a> {
+        let bearers = self.keys("node").map(|(own, _)| own).filter(|own| {
+            let own = self.reader.renamed(own).unwrap_or(own);
+            names.iter().any(|name| is_named(own, name))
+        });
+        self.attribute("node", bearers.min_by_key(|own| self.reader.renamed(own).is_none()))
     }
 
     /// igraph numbers its nodes n0, n1, … and keeps the user's ids in an attribute. These are the
     /// ids if each node has one of its own, unless a table of nodes goes by the numbers.
     fn aliases(&self, draft: &Draft) -> HashMap<&'a str, &'a str> {
         let by = |attribute_name: &str| {
-            let attribute = self.attribute("node", &[attribute_name]);
+            let attribute = self.of_nodes(&[attribute_name]);
             let mut seen = HashSet::default();
             let alias = |(number, element): (usize, Node<'a, 'a>)| {
                 let id = element.attribute("id").filter(|id| *id == format!("n{number}"))?;
@@ -111,7 +110,7 @@ impl<'a> GraphMl<'a> {
     fn nodes(&self, aliases: &HashMap<&str, &str>, draft: &mut Draft) -> Result<(), Problem<'a>> {
         let mut geometries = AXES
             .into_iter()
-            .map(|(geometry, names)| (geometry, names.map(|names| self.attribute("node", names))));
+            .map(|(geometry, names)| (geometry, names.map(|names| self.of_nodes(names))));
         let axes =
             geometries.find(|(_, [first, second, _])| first.is_declared() && second.is_declared());
         let axes = axes.filter(|_| draft.positions.is_none());
@@ -146,16 +145,15 @@ impl<'a> GraphMl<'a> {
         draft: &mut Draft,
     ) -> Result<Links, Problem<'a>> {
         let mut links = Links::default();
-        let mut numbers = self.attribute("edge", &WEIGHT[..1]);
-        if !numbers.is_declared() {
-            match self.keys("edge").find(|(_, name)| is_length(name)) {
-                Some((_, name)) => {
-                    numbers = self.attribute("edge", &[name]);
-                    links.measure = Measure::Length;
-                    draft.notes.push(Measure::note_on_lengths(name));
-                }
-                None => links.unused.extend(self.keys("edge").map(|(_, name)| name.into())),
+        let chosen = Measure::among(self.keys("edge"), self.reader);
+        let numbers = self.attribute("edge", chosen.map(|((name, _), _)| name));
+        match chosen {
+            Some(((name, _), Measure::Length)) => {
+                links.measure = Measure::Length;
+                draft.notes.push(Measure::note_on_lengths(name));
             }
+            Some(_) => {}
+            None => links.unused.extend(self.keys("edge").map(|(name, _)| name.into())),
         }
         links.directed =
             self.all("graph").any(|graph| graph.attribute("edgedefault") == Some("directed"));

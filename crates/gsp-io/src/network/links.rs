@@ -1,6 +1,8 @@
 //! Edges as a file lists them, and the rules that make an undirected graph of them.
 
+use crate::Reader;
 use crate::error::{listed, quoted};
+use crate::vocabulary::{WEIGHT, is_length, is_named};
 use gsp_core::Graph;
 use gsp_core::numeric::statistics::median;
 use indexmap::IndexSet;
@@ -22,6 +24,23 @@ pub(super) enum Measure {
 }
 
 impl Measure {
+    /// The one of an edge's named attributes that weighs it. One that is renamed comes first, and
+    /// then a weight before a length.
+    pub fn among<'a, T>(
+        attributes: impl Iterator<Item = (&'a str, T)>,
+        reader: &Reader,
+    ) -> Option<((&'a str, T), Self)> {
+        let ranked = attributes.filter_map(|attribute| {
+            let renamed = reader.renamed(attribute.0);
+            let measure = match renamed.unwrap_or(attribute.0) {
+                name if is_named(name, WEIGHT[0]) => Self::Weight,
+                name if is_length(name) => Self::Length,
+                _ => return None,
+            };
+            Some(((renamed.is_none(), measure == Self::Length), (attribute, measure)))
+        });
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, chosen)| chosen)
+    }
     pub fn name(self) -> &'static str {
         if self == Self::Length { "length" } else { "weight" }
     }

@@ -56,6 +56,7 @@ struct Draft {
 impl Draft {
     fn node(&mut self, name: &str) -> Result<usize, String> {
         match self.names.node(name) {
+            // Adding copies the name, and most ends are nodes already.
             Some(node) => Ok(node),
             None if self.closed => self.names.find(name),
             None => Ok(self.names.add(name)?.0),

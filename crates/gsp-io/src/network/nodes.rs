@@ -4,7 +4,7 @@ use super::attribute::Cells;
 use super::{Columns, Draft};
 use crate::error::quoted;
 use crate::positions::PositionColumns;
-use crate::text::{Header, Kind, Table};
+use crate::text::{Heading, Kind, Table};
 use crate::values::ValueColumns;
 use crate::vocabulary::{ID, has_word};
 use crate::{Error, Reader};
@@ -19,7 +19,7 @@ pub(super) struct Needs<'a> {
 }
 
 impl Kind for Needs<'_> {
-    fn is_header(&self, header: &Header, _: usize) -> bool {
+    fn is_header(&self, Heading { header, .. }: &Heading) -> bool {
         PositionColumns::are_in(header) || !self.positions && header.has(ID)
     }
 }

@@ -4,50 +4,53 @@ use crate::error::quoted;
 use crate::text::{Header, Row};
 use crate::vocabulary::{TIME, begins_like_time, is_loosely_named};
 
-/// The parts of a time in the order that they are written, each after its mark.
-const PARTS: [(&str, &[&str]); 6] = [
+/// A column of a time, by the mark that is written before it and by its names.
+type Part = (&'static str, &'static [&'static str]);
+
+const DATE: [Part; 1] = [("", &["date"])];
+const DATE_IN_PARTS: [Part; 3] = [
     ("", &["year", "yyyy", "yy", "yr"]),
     ("-", &["month", "mm", "mo"]),
     ("-", &["day", "dd", "dy"]),
+];
+const TIME_OF_DAY: [Part; 1] = [(" ", &["time"])];
+const TIME_OF_DAY_IN_PARTS: [Part; 3] = [
     (" ", &["hour", "hh", "hr"]),
     (":", &["minute", "min", "mm", "mn"]),
     (":", &["second", "sec", "ss"]),
 ];
-const HOUR: usize = 3;
 
-pub(super) enum Clock {
-    Whole([usize; 1]),
-    DateAndTime([usize; 2]),
-    /// The year, the month, and as many more of the [`PARTS`] as there are.
-    Parts(Vec<usize>),
+#[derive(Default)]
+pub(super) struct Clock {
+    pub columns: Vec<usize>,
+    /// What is written before each.
+    marks: Vec<&'static str>,
+    lacks_minutes: bool,
 }
 
 impl Clock {
-    /// Among the columns that are no sensor's: one named for it, or else the first.
+    /// Among the columns that are no sensor's: those named for it, or else the first.
     pub fn find(header: &Header, is_sensor: &[bool]) -> Result<Self, String> {
-        let free = || (0..header.len()).filter(|&column| !is_sensor[column]);
-        let named = |names: &[&str], taken: &[usize]| {
-            let bearer = |name| {
-                free().find(|column| {
-                    !taken.contains(column) && is_loosely_named(header.get(*column), name)
-                })
-            };
-            names.iter().copied().find_map(bearer)
-        };
-        if let (Some(date), Some(time)) = (named(&["date"], &[]), named(&["time"], &[])) {
-            return Ok(Self::DateAndTime([date, time]));
+        let free = Vec::from_iter((0..header.len()).filter(|&column| !is_sensor[column]));
+        let mut joined = Self::default();
+        let mut add = |parts: &[Part]| joined.add(parts, header, &free);
+        let has_date = add(&DATE) == 1 || add(&DATE_IN_PARTS) == DATE_IN_PARTS.len();
+        let has_time_of_day = has_date && add(&TIME_OF_DAY) == 1;
+        let parts_of_day =
+            if has_date && !has_time_of_day { add(&TIME_OF_DAY_IN_PARTS) } else { 0 };
+        joined.lacks_minutes = parts_of_day == 1;
+
+        let named = bearer(TIME, header, free.iter().copied());
+        // A date and an hour say more than the date alone, but no more than a time stamp.
+        let is_part = |column| joined.columns.contains(&column);
+        if joined.columns.len() > 1 && (has_time_of_day || named.is_none_or(is_part)) {
+            return Ok(joined);
         }
-        let mut parts = Vec::new();
-        for (_, names) in PARTS {
-            let Some(column) = named(names, &parts) else { break };
-            parts.push(column);
-        }
-        let whole = named(TIME, &[])
-            .or_else(|| free().find(|&column| begins_like_time(header.get(column))));
-        match whole {
-            Some(column) => Ok(Self::Whole([column])),
-            None if parts.len() > 1 => Ok(Self::Parts(parts)),
-            None if !is_sensor[0] => Ok(Self::Whole([0])),
+        let like_time =
+            || free.iter().copied().find(|&column| begins_like_time(header.get(column)));
+        let first = (!is_sensor[0]).then_some(0);
+        match named.or_else(like_time).or(first) {
+            Some(column) => Ok(Self { columns: vec![column], ..Self::default() }),
             None => Err(format!(
                 "the first column is the node {}; a stream begins with a time column, or has one named time",
                 quoted(header.get(0))
@@ -55,31 +58,41 @@ impl Clock {
         }
     }
 
-    pub fn columns(&self) -> &[usize] {
-        match self {
-            Self::Whole(columns) => columns,
-            Self::DateAndTime(columns) => columns,
-            Self::Parts(columns) => columns,
+    /// Adds the `parts` up to the first that none of the `free` columns has, and counts them.
+    fn add(&mut self, parts: &[Part], header: &Header, free: &[usize]) -> usize {
+        let before = self.columns.len();
+        for (mark, names) in parts {
+            let left = free.iter().copied().filter(|column| !self.columns.contains(column));
+            let Some(column) = bearer(names, header, left) else { break };
+            self.columns.push(column);
+            self.marks.push(mark);
         }
+        self.columns.len() - before
     }
 
     pub fn name<'a>(&self, header: &'a Header) -> &'a str {
-        if let Self::Whole([column]) = self { header.get(*column) } else { TIME[0] }
+        if let [column] = *self.columns { header.get(column) } else { TIME[0] }
     }
 
     pub fn label(&self, row: &Row) -> String {
-        match self {
-            Self::Whole([column]) => row.get(*column).into(),
-            Self::DateAndTime([date, time]) => {
-                format!("{} {}", row.get(*date), row.get(*time)).trim().into()
-            }
-            Self::Parts(columns) => {
-                let parts = columns
-                    .iter()
-                    .zip(PARTS)
-                    .map(|(&column, (mark, _))| format!("{mark}{:0>2}", row.get(column)));
-                parts.chain((columns.len() == HOUR + 1).then(|| ":00".into())).collect()
-            }
+        if let [column] = *self.columns {
+            return row.get(column).into();
         }
+        let cells = self.columns.iter().map(|&column| row.get(column));
+        let parts = cells.zip(&self.marks).filter(|(cell, _)| !cell.is_empty());
+        let label: String = parts.map(|(cell, mark)| format!("{mark}{cell:0>2}")).collect();
+        let minutes = if self.lacks_minutes && !label.contains(':') { ":00" } else { "" };
+        format!("{}{minutes}", label.trim())
     }
+}
+
+/// The first of the `columns` that has the first of the `names` that any has.
+fn bearer(
+    names: &[&str],
+    header: &Header,
+    columns: impl Iterator<Item = usize> + Clone,
+) -> Option<usize> {
+    names
+        .iter()
+        .find_map(|name| columns.clone().find(|&column| is_loosely_named(header.get(column), name)))
 }

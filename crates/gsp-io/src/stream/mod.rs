@@ -41,7 +41,7 @@ impl Reader {
         let mut is_used = vec![false; header.len()];
         columns.iter().for_each(|&(_, column)| is_used[column] = true);
         let clock = Clock::find(header, &is_used).map_err(|problem| table.error(problem))?;
-        clock.columns().iter().for_each(|&column| is_used[column] = true);
+        clock.columns.iter().for_each(|&column| is_used[column] = true);
 
         let skipped: Vec<usize> = (0..header.len()).filter(|&column| !is_used[column]).collect();
         sensors
@@ -92,7 +92,7 @@ impl Stream {
     fn read(&mut self) -> Result<Option<Frame>, Error> {
         if !self.has_begun {
             self.has_begun = true;
-            let clock = self.clock.columns();
+            let clock = &self.clock.columns;
             let others: Vec<usize> =
                 (0..self.table.header.len()).filter(|column| !clock.contains(column)).collect();
             let has_digits = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());

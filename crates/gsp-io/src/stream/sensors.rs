@@ -3,7 +3,7 @@
 use crate::Names;
 use crate::error::{flag_value, quoted};
 use crate::names::{GARBLED, is_garbled, loosely};
-use crate::text::{Header, Kind, Row, begins_like_number, is_number};
+use crate::text::{Header, Heading, Kind, Row, begins_like_number, is_number};
 use crate::vocabulary::{TIME, begins_like_time};
 use foldhash::HashMap;
 use std::cell::OnceCell;
@@ -21,13 +21,13 @@ pub(super) struct Sensors<'a> {
 
 impl Kind for Sensors<'_> {
     /// Readings may equal ids that are numbers, so a header must look unlike a frame too.
-    fn is_header(&self, header: &Header, alike_above: usize) -> bool {
+    fn is_header(&self, Heading { header, alike_above, .. }: &Heading) -> bool {
         let known = || header.iter().filter(|name| self.node(name).is_some());
         if header.has(TIME) || header.iter().any(begins_like_time) {
             return known().next().is_some();
         }
         let is_unlike_a_frame =
-            !known().all(is_number) || alike_above == 0 && !begins_like_number(header.get(0));
+            !known().all(is_number) || *alike_above == 0 && !begins_like_number(header.get(0));
         2 * known().count() >= header.len().max(1) && is_unlike_a_frame
     }
 
@@ -72,6 +72,9 @@ impl<'a> Sensors<'a> {
             let id = quoted(self.names.name(pair[0].0));
             return Err(format!("the id {id} is repeated; remove one of its columns"));
         }
+        if header.len() == 0 {
+            return Err("no line looks like a header; begin with one that names the time column \"time\", and the others by the nodes' ids".into());
+        }
         if columns.is_empty() {
             self.check_spelling(header, &Vec::from_iter(1..header.len()), &[])?;
             let flag = header.advise_renaming(self.names.name(0), |_| false);
@@ -103,8 +106,12 @@ impl<'a> Sensors<'a> {
                 return Err(format!("{} {GARBLED}", quoted(name)));
             }
             let [correct, skip] = [id, "unused"].map(|new| flag_value(&format!("{name}={new}")));
+            let remedy = match is_shifted(&loosely(name), &loosely(id)) {
+                true => "if one table counts from 0 and the other from 1, renumber either".into(),
+                false => format!("correct it, as with --rename {correct}"),
+            };
             return Err(format!(
-                "unknown id {}; the network has {}, which has no column; correct it, as with --rename {correct}, or skip it with --rename {skip}",
+                "unknown id {}; the network has {}, which has no column; {remedy}, or skip it with --rename {skip}",
                 quoted(name),
                 quoted(id)
             ));
@@ -122,13 +129,16 @@ fn meant<'a>(name: &str, silent: &HashMap<String, &'a str>, compares: bool) -> O
         return Some(id);
     }
     let is_close = |other: &str| {
-        // One table counts from 0 and the other from 1.
-        let is_shifted = (loose == "0" || other == "0") && is_number(&loose) && is_number(other);
         let is_long = loose.chars().count() >= SHORTEST_MISSPELT;
-        is_shifted
+        is_shifted(&loose, other)
             || is_long
                 && other.len().abs_diff(loose.len()) <= char::MAX_LEN_UTF8
                 && strsim::osa_distance(other, &loose) == 1
     };
     compares.then(|| silent.iter().filter(|(other, _)| is_close(other)).map(|(_, &id)| id).min())?
+}
+
+/// Whether one table may count from 0 and the other from 1.
+fn is_shifted(name: &str, id: &str) -> bool {
+    (name == "0") != (id == "0") && is_number(name) && is_number(id)
 }

@@ -4,7 +4,7 @@ use super::Row;
 use crate::Names;
 use foldhash::HashSet;
 
-pub(super) const MARKS: [char; 2] = ['#', '%'];
+const MARKS: [char; 2] = ['#', '%'];
 
 /// Whether a line holds nothing but separators, or is a rule such as `---+---`.
 pub(super) fn is_void(line: &str) -> bool {
@@ -25,6 +25,11 @@ pub(super) fn is_marked(line: &str) -> bool {
 pub(super) fn is_prose(line: &str) -> bool {
     let text = unquoted(line).trim_start_matches(MARKS);
     is_marked(line) && (text.is_empty() || text.starts_with(' '))
+}
+
+/// What follows the marks, if a line begins with any.
+pub(super) fn unmarked(line: &str) -> Option<&str> {
+    Some(line.trim_start().strip_prefix(MARKS)?.trim_start_matches(MARKS))
 }
 
 fn unquoted(line: &str) -> &str {

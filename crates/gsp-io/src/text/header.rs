@@ -17,7 +17,7 @@ pub(crate) struct Header {
 /// How well a column bears a name; the least is the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Likeness {
-    not_renamed: bool,
+    pub not_renamed: bool,
     pub is_loose: bool,
 }
 
@@ -58,6 +58,10 @@ impl Header {
         self.iter().position(|name| !matches!(name, "" | "#"))?.checked_sub(1)
     }
 
+    pub fn is_renamed(&self, column: usize) -> bool {
+        self.renamed.contains(&column)
+    }
+
     /// Whether some column has one of `names`.
     pub fn has(&self, names: &[&str]) -> bool {
         self.likeness(names).is_some()
@@ -81,7 +85,7 @@ impl Header {
                 "two columns are named {}, {}; choose one, as in --rename {}",
                 names[best.1],
                 listed([self.get(column), self.get(other)]),
-                flag_value(&format!("{}={}", self.get(other), names[0])),
+                flag_value(&format!("{}={}", self.get(column), names[0])),
             )),
         }
     }
@@ -117,7 +121,7 @@ impl Header {
             let exact = names.iter().position(|name| is_named(cell, name));
             let place =
                 exact.or_else(|| names.iter().position(|name| is_loosely_named(cell, name)))?;
-            let not_renamed = !self.renamed.contains(&column);
+            let not_renamed = !self.is_renamed(column);
             Some(((Likeness { not_renamed, is_loose: exact.is_none() }, place), column))
         })
     }

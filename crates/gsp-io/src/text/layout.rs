@@ -7,10 +7,12 @@
 //! 3. If there is none, it is the widest line of text that is as wide as the next, for the kinds
 //!    that must have a header. Their refusals can then list the columns.
 //! 4. Otherwise there is no header, and the first row shows the separator.
+//!
+//! A live stream is never waited for beyond its first row of numbers.
 
 use super::comments::{self, Comments};
 use super::row::{Separator, Splitter, Unsplit};
-use super::{Header, Row, is_number};
+use super::{Header, Row, begins_like_number, is_number};
 use crate::formats::Lines;
 use crate::{Error, Names};
 use foldhash::HashMap;
@@ -27,8 +29,8 @@ const MARKS: [u8; 4] = *b",;\t|";
 
 /// What a kind of table looks like.
 pub(crate) trait Kind {
-    /// Whether a line names this kind's columns. `alike_above` lines are as wide as it is.
-    fn is_header(&self, header: &Header, alike_above: usize) -> bool;
+    /// Whether a line names this kind's columns.
+    fn is_header(&self, line: &Heading) -> bool;
 
     /// Whether a row is one of the data below this header.
     fn is_data(&self, _: &Header, _: &Row) -> bool {
@@ -48,16 +50,16 @@ pub(crate) trait Kind {
 
 /// A line that is, or may be, the header.
 #[derive(Clone)]
-pub(super) struct Heading {
-    /// Without a comment's mark.
-    pub text: String,
-    pub separator: Separator,
+pub(crate) struct Heading {
     pub header: Header,
-    pub is_marked: bool,
-    /// The number of lines up to its end.
-    pub end: usize,
     /// The number of lines above it that are as wide, and no comments.
     pub alike_above: usize,
+    /// Without a comment's mark.
+    pub(super) text: String,
+    pub(super) separator: Separator,
+    pub(super) is_marked: bool,
+    /// The number of lines up to its end.
+    pub(super) end: usize,
     width: usize,
 }
 
@@ -108,9 +110,11 @@ impl Search<'_> {
 
     /// Rows of known nodes are never dropped as titles.
     fn unless_below_rows(&mut self, heading: Heading) -> Result<Layout, Error> {
-        if let Some(known) = self.kind.known().filter(|_| heading.alike_above > 0) {
+        if let Some(known) = self.kind.known() {
             let (separator, first) = self.first_row()?;
-            if separator == heading.separator && known.node(first.get(0)).is_some() {
+            let is_parted_alike = separator == heading.separator || first.len() == 1;
+            let id = first.get(0);
+            if is_parted_alike && known.node(id).is_some() && id != heading.header.get(0) {
                 return Ok(Layout::Bare(separator));
             }
         }
@@ -151,20 +155,26 @@ impl Search<'_> {
                 return Ok(Some(heading.clone()));
             }
             let mut found = Vec::new();
+            let mut is_a_row = false;
             for (which, splitter) in splitters.iter_mut().enumerate() {
                 let Some(mut heading) = self.heading(index, splitter)? else { continue };
                 let alike = widths.entry((which, heading.header.len())).or_default();
                 heading.alike_above = *alike;
                 *alike += usize::from(!heading.is_marked);
-                if self.kind.is_header(&heading.header, heading.alike_above) {
+                is_a_row |= heading.is_a_row_of_numbers();
+                if self.kind.is_header(&heading) {
                     found.push(heading);
                 }
             }
-            let Some(widest) = found.into_iter().max_by_key(|it| it.header.len()) else { continue };
-            if self.lines.is_live && !widest.is_marked && widest.separator != Separator::Blanks {
-                return Ok(Some(widest));
+            let is_live = self.lines.is_live;
+            match found.into_iter().max_by_key(|it| it.header.len()) {
+                Some(it) if is_live && !it.is_marked && it.separator != Separator::Blanks => {
+                    return Ok(Some(it));
+                }
+                Some(widest) => rivals.push(widest),
+                None if is_live && is_a_row => break,
+                None => {}
             }
-            rivals.push(widest);
         }
         Ok(None)
     }
@@ -212,8 +222,9 @@ impl Search<'_> {
     fn heading(&mut self, index: usize, splitter: &mut Splitter) -> Result<Option<Heading>, Error> {
         let is_declared = self.lines.separator.is_some();
         let Some(line) = self.lines.peek(index)? else { return Ok(None) };
-        let is_marked = line.trim_start().starts_with(comments::MARKS);
-        let mut text = if is_marked { unmarked(line) } else { line }.to_string();
+        let unmarked = comments::unmarked(line);
+        let is_marked = unmarked.is_some();
+        let mut text = unmarked.unwrap_or(line).to_string();
         let has = |mark: u8| text.contains(char::from(mark));
         let applies = match splitter.separator {
             // The names in a comment must be plain ones, or any sentence could pass.
@@ -231,7 +242,7 @@ impl Search<'_> {
         let mut row = Row::default();
         let mut end = index + 1;
         while splitter.split(&text, &mut row) == Err(Unsplit::OpenQuote) {
-            if is_marked || end - index == MOST_HEADER_LINES {
+            if is_marked || self.lines.is_live || end - index == MOST_HEADER_LINES {
                 return Ok(None);
             }
             let Some(next) = self.lines.peek(end)? else { return Ok(None) };
@@ -251,6 +262,18 @@ impl Search<'_> {
 }
 
 impl Heading {
+    /// Whether it is a comment whose words are parted by spaces, and so may be a sentence.
+    pub fn is_a_remark(&self) -> bool {
+        self.is_marked && self.separator == Separator::Blanks
+    }
+
+    /// Whether it lies under a line as wide, and most of its cells are a time or numbers.
+    fn is_a_row_of_numbers(&self) -> bool {
+        let numbers = usize::from(begins_like_number(self.header.get(0)))
+            + self.header.iter().skip(1).filter(|cell| is_number(cell)).count();
+        let filled = self.header.iter().filter(|cell| !cell.is_empty()).count();
+        !self.is_marked && self.alike_above > 0 && numbers > 1 && 2 * numbers > filled
+    }
     /// Whether `line` is data below this header. Only the same width shows a comment to be one.
     fn heads(&self, line: &str, kind: &dyn Kind) -> bool {
         let row = Splitter::new(self.separator.clone()).cells(line);
@@ -263,10 +286,6 @@ impl Heading {
         };
         fits && kind.is_data(&self.header, &row)
     }
-}
-
-fn unmarked(line: &str) -> &str {
-    line.trim_start().trim_start_matches(comments::MARKS)
 }
 
 fn is_plain_words(text: &str) -> bool {
@@ -289,9 +308,10 @@ pub(super) fn separator_of(line: &str) -> Separator {
     let is_early = |mark: char| line.split_whitespace().take(2).any(|word| word.contains(mark));
     // A tab at the end of the only word leaves an empty cell; after several it means nothing.
     let line = if line.trim().contains([' ', ',']) { line.trim() } else { line.trim_matches(' ') };
+    let is_numbers = || line.contains(' ') && line.split_whitespace().all(is_number);
     if line.contains(';') {
         Separator::Mark(b';')
-    } else if line.contains('\t') {
+    } else if line.contains('\t') && !is_numbers() {
         Separator::Mark(b'\t')
     } else if is_parted_by_bars(line) {
         Separator::Mark(b'|')

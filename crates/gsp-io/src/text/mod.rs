@@ -11,7 +11,7 @@ mod shape;
 mod table;
 
 pub(crate) use header::Header;
-pub(crate) use layout::Kind;
+pub(crate) use layout::{Heading, Kind};
 pub(crate) use markers::Markers;
 pub(crate) use number::{begins_like_number, is_number};
 pub(crate) use row::Row;

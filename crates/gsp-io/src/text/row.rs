@@ -111,17 +111,28 @@ impl Splitter {
         }
     }
 
-    fn fields(&mut self, line: &str, mark: u8, mut take: impl FnMut(&str)) -> Result<(), Unsplit> {
+    fn fields(&mut self, line: &str, mark: u8, take: impl FnMut(&str)) -> Result<(), Unsplit> {
         if !line.contains('"') {
             line.split([char::from(mark)]).for_each(take);
             return Ok(());
         }
         let unquoter = self.unquoter.get_or_insert_with(|| Box::new(Unquoter::new(mark)));
-        // CSV knows no quotes that follow a space.
-        unquoter.fields(line, |field| {
-            take(if field.starts_with(' ') { without_quotes(field) } else { field })
-        })
+        if mark != b' ' && line.contains(" \"") {
+            return unquoter.fields(&without_spaces_before_quotes(line, mark), take);
+        }
+        unquoter.fields(line, take)
     }
+}
+
+/// People type `A, "B, C"`, but CSV knows no quotes that follow a space.
+fn without_spaces_before_quotes(line: &str, mark: u8) -> String {
+    let pieces = line.split('"').enumerate().map(|(place, piece)| {
+        let trimmed = piece.trim_end_matches(' ');
+        let is_outside = place % 2 == 0;
+        let begins_a_cell = trimmed.ends_with(char::from(mark)) || place == 0 && trimmed.is_empty();
+        if is_outside && begins_a_cell { trimmed } else { piece }
+    });
+    Vec::from_iter(pieces).join("\"")
 }
 
 fn without_quotes(field: &str) -> &str {

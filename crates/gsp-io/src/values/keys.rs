@@ -5,10 +5,10 @@
 
 use crate::error::quoted;
 use crate::positions::{self, PositionColumns};
-use crate::text::{Header, Kind, Row, Table, is_number};
+use crate::text::{Header, Heading, Kind, Row, Table, is_number};
 use crate::vocabulary::{ID, SD, VALUE};
 use crate::{Error, Names, Reader};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use gsp_core::Points;
 
 /// A table about known nodes.
@@ -19,7 +19,7 @@ pub(super) struct ValueTable<'a> {
 }
 
 impl Kind for ValueTable<'_> {
-    fn is_header(&self, header: &Header, _: usize) -> bool {
+    fn is_header(&self, Heading { header, .. }: &Heading) -> bool {
         match header.find(ID).map(|column| header.get(column)) {
             // A node may be called "site", and its row is no header.
             Some(name) => name == "id" || self.names.node(name).is_none(),
@@ -51,6 +51,8 @@ impl Kind for ValueTable<'_> {
 pub(super) struct Key<'a> {
     names: &'a Names,
     way: Way<'a>,
+    /// The columns of values.
+    values: Vec<usize>,
     /// The rows so far.
     rows: usize,
 }
@@ -77,7 +79,7 @@ impl<'a> Key<'a> {
     ) -> Result<Self, Error> {
         let id = if table.has_header() { table.column(ID)? } else { Some(0) };
         if let Some(column) = id {
-            return Ok(Self { names, way: Way::Id(column), rows: 0 });
+            return Ok(Self { names, way: Way::Id(column), values: Vec::new(), rows: 0 });
         }
         let values = table.header.find(reader.column.as_deref().as_slice());
         let way = match PositionColumns::find(table, values)?.zip(points) {
@@ -89,7 +91,7 @@ impl<'a> Key<'a> {
             }
             None => table.header.row_names().map_or(Way::RowNumber, Way::RowName),
         };
-        Ok(Self { names, way, rows: 0 })
+        Ok(Self { names, way, values: Vec::new(), rows: 0 })
     }
 
     pub fn columns(&self) -> Vec<usize> {
@@ -102,7 +104,8 @@ impl<'a> Key<'a> {
 
     /// Moves past any units of the `values`, and refuses a table whose ids may be in a column
     /// that is not named for them.
-    pub fn start(&self, table: &mut Table, values: &[usize]) -> Result<(), Error> {
+    pub fn start(&mut self, table: &mut Table, values: &[usize]) -> Result<(), Error> {
+        self.values = values.into();
         let columns = self.columns();
         let is_known = |row: &Row, column: usize| self.names.node(row.get(column)).is_some();
         match self.way {
@@ -112,31 +115,35 @@ impl<'a> Key<'a> {
         }
 
         let row = &table.row;
-        let sd = table.header.find(SD);
-        let mut unused = (0..table.header.len()).filter(|column| {
-            !columns.contains(column) && !values.contains(column) && Some(*column) != sd
-        });
+        let mut unused = self.unused(table);
         let is_unsure = match self.way {
             Way::RowNumber => unused.next().is_some(),
-            // Row names that only count say nothing, if there is text that could be an id.
+            // Row names that only count say nothing, if another cell could be an id.
             Way::RowName(name) => {
+                let is_text = |cell: &str| !is_number(cell) && !cell.is_empty();
                 is_number(row.get(name))
-                    && unused
-                        .any(|column| !is_number(row.get(column)) && !row.get(column).is_empty())
+                    && unused.any(|column| is_text(row.get(column)) || is_known(row, column))
             }
             _ => false,
         };
-        if is_unsure { Err(table.refusal(self.lacks_ids(table, values))) } else { Ok(()) }
+        if is_unsure { Err(table.refusal(self.lacks_ids(table))) } else { Ok(()) }
     }
 
-    fn lacks_ids(&self, table: &Table, values: &[usize]) -> String {
-        let holds_id =
-            |column| !values.contains(&column) && self.names.node(table.row.get(column)).is_some();
-        let flag = table.header.advise_renaming("id", holds_id);
+    fn lacks_ids(&self, table: &Table) -> String {
+        let ids =
+            self.unused(table).find(|&column| self.names.node(table.row.get(column)).is_some());
         format!(
-            "no column is named id; {}; name the one with the nodes' ids, as in {flag}",
-            table.header.describe()
+            "no column is named id; {}; add one with the nodes' ids or, if it is there, name it as in {}",
+            table.header.describe(),
+            table.header.advise_renaming("id", |column| Some(column) == ids)
         )
+    }
+
+    /// The columns that give neither the node, nor a value, nor its error.
+    fn unused(&self, table: &Table) -> impl Iterator<Item = usize> + use<> {
+        let own = self.columns().into_iter().chain(table.header.find(SD));
+        let used: HashSet<usize> = own.chain(self.values.iter().copied()).collect();
+        (0..table.header.len()).filter(move |column| !used.contains(column))
     }
 
     pub fn count_row(&mut self) {
@@ -151,8 +158,8 @@ impl<'a> Key<'a> {
             Way::RowName(column) => self
                 .names
                 .find(table.row.get(*column))
-                .map_err(|problem| format!("{problem} ({})", self.lacks_ids(table, &[]))),
-            Way::RowNumber => by_number().ok_or_else(|| self.lacks_ids(table, &[])),
+                .map_err(|problem| format!("{problem} ({})", self.lacks_ids(table))),
+            Way::RowNumber => by_number().ok_or_else(|| self.lacks_ids(table)),
             Way::Position { columns, points, nodes } => {
                 let position = columns.read(table, true)?;
                 let point = positions::points(points.geometry(), position.as_slice()).ok();
@@ -161,7 +168,7 @@ impl<'a> Key<'a> {
                 let own = by_number()
                     .filter(|&node| Some(positions::bits(points.coordinates()[node])) == position);
                 let any = position.and_then(|position| nodes.get(&position).copied());
-                own.or(any).ok_or_else(|| format!("no node is at this position, and {}; or leave out --nodes, so that this table is the network", self.lacks_ids(table, &[])))
+                own.or(any).ok_or_else(|| format!("no node is at this position, and {}; or leave out --nodes, so that this table is the network", self.lacks_ids(table)))
             }
         };
         found.map_err(|problem| table.error(problem))

@@ -1,6 +1,6 @@
 //! Lists of nodes.
 
-use crate::text::{Header, Kind, Row};
+use crate::text::{Header, Heading, Kind, Row};
 use crate::vocabulary::ID;
 use crate::{Error, Names, Reader};
 use std::path::Path;
@@ -10,8 +10,8 @@ use super::keys::ValueTable;
 struct List<'a>(ValueTable<'a>);
 
 impl Kind for List<'_> {
-    fn is_header(&self, header: &Header, alike_above: usize) -> bool {
-        header.has(ID) && self.0.is_header(header, alike_above)
+    fn is_header(&self, line: &Heading) -> bool {
+        line.header.has(ID) && self.0.is_header(line)
     }
 
     fn is_data(&self, header: &Header, row: &Row) -> bool {

@@ -1,10 +1,10 @@
 //! Where an edge's row has its weight or its length.
 
-use crate::Error;
 use crate::error::{listed, quoted};
 use crate::network::links::{Links, Measure, is_unix_time};
 use crate::text::Table;
 use crate::vocabulary::{WEIGHT, begins_like_time, is_length, is_named};
+use crate::{Error, Reader};
 
 /// What SNAP and others call a time, besides words that begin like one.
 const TIMES: [&str; 4] = ["ts", "unixts", "t", "year"];
@@ -29,11 +29,16 @@ impl Measures {
         let header = &table.header;
         let is_other = |column: &usize| !ends.contains(column) && !header.get(*column).is_empty();
         let others: Vec<usize> = (0..header.len()).filter(is_other).collect();
-        let length = others.iter().copied().find(|&column| is_length(header.get(column)));
+        let lengths = others.iter().copied().filter(|&column| is_length(header.get(column)));
+        let length = lengths.min_by_key(|&column| !header.is_renamed(column));
+        let is_length_asked_for = length.is_some_and(|column| header.is_renamed(column));
+        let weight = table
+            .column(WEIGHT)?
+            .filter(|&column| header.is_renamed(column) || !is_length_asked_for);
         let is_time =
             |name: &str| begins_like_time(name) || TIMES.iter().any(|time| is_named(name, time));
         let mut measures = Self { column: None, is_konect, has_met_a_time: false };
-        match (table.column(WEIGHT)?, length, &others[..]) {
+        match (weight, length, &others[..]) {
             (Some(column), ..) => measures.column = Some(column),
             (None, Some(column), _) => {
                 measures.column = Some(column);
@@ -61,7 +66,12 @@ impl Measures {
     }
 
     /// The row's weight or length; one if it has none.
-    pub fn read(&mut self, table: &mut Table, links: &mut Links) -> Result<f64, Error> {
+    pub fn read(
+        &mut self,
+        table: &mut Table,
+        reader: &Reader,
+        links: &mut Links,
+    ) -> Result<f64, Error> {
         if let Some(column) = self.column {
             return table.required_number(column, links.measure.name());
         }
@@ -70,7 +80,7 @@ impl Measures {
             return Ok(1.0);
         }
         if row.get(2).starts_with('{') {
-            return among_attributes(table, links);
+            return among_attributes(table, reader, links);
         }
         if row.len() > 3 {
             if row.len() > 4 || !(self.is_konect || row.get(3).parse().is_ok_and(is_unix_time)) {
@@ -89,17 +99,14 @@ impl Measures {
 }
 
 /// The weight among NetworkX's attributes, such as `{'weight': 0.5}`, or else the length.
-fn among_attributes(table: &mut Table, links: &mut Links) -> Result<f64, Error> {
+fn among_attributes(table: &mut Table, reader: &Reader, links: &mut Links) -> Result<f64, Error> {
     let text = table.text();
     let text = &text[text.find('{').unwrap_or(0)..];
     let mut pairs = text.split(',').filter_map(|pair| {
         let (name, value) = pair.split_once(':')?;
         Some((name.trim_matches(['{', ' ', '\'', '"']), value))
     });
-    let weight = pairs.clone().find(|&(name, _)| name == WEIGHT[0]);
-    let measure = if weight.is_some() { Measure::Weight } else { Measure::Length };
-    let Some((name, value)) = weight.or_else(|| pairs.clone().find(|&(name, _)| is_length(name)))
-    else {
+    let Some(((name, value), measure)) = Measure::among(pairs.clone(), reader) else {
         links.unused.extend(pairs.next().map(|(name, _)| name.to_string()));
         return if links.measure == Measure::Length { Err(table.error(MIXED)) } else { Ok(1.0) };
     };

@@ -7,7 +7,7 @@ use super::Draft;
 use super::links::{Links, negative};
 use crate::error::{listed, quoted};
 use crate::formats::Lines;
-use crate::text::{Header, Kind, Row, Table, is_number};
+use crate::text::{Header, Heading, Kind, Row, Table, is_number};
 use crate::vocabulary::{SOURCE, TARGET};
 use crate::{Error, Names, Reader};
 use doubts::Doubts;
@@ -20,10 +20,14 @@ struct EdgeTable<'a> {
 impl Kind for EdgeTable<'_> {
     /// `start,end` may be an edge between two words. It is, if it has a weight or attributes, or
     /// if the lines above it are too many to be titles.
-    fn is_header(&self, header: &Header, alike_above: usize) -> bool {
+    fn is_header(&self, line: &Heading) -> bool {
+        let header = &line.header;
+        let ends = names_of_ends(header).map(|names| header.find(names));
         let has_a_weight = header.iter().any(|cell| is_number(cell) || cell.starts_with('{'));
-        let is_an_edge = has_a_weight || header.len() == 2 && alike_above > 1;
-        header.has(SOURCE) && header.has(TARGET) && !is_an_edge
+        let is_an_edge = has_a_weight || header.len() == 2 && line.alike_above > 1;
+        // As "# links from source to target" is.
+        let is_a_sentence = line.is_a_remark() && ends != [Some(0), Some(1)];
+        !ends.contains(&None) && !is_an_edge && !is_a_sentence
     }
 
     fn needs_no_header(&self, _: &Row) -> bool {
@@ -33,6 +37,18 @@ impl Kind for EdgeTable<'_> {
     fn known(&self) -> Option<&Names> {
         self.known
     }
+}
+
+/// Names that go together come first, since a column "source" beside "from" and "to" credits the
+/// data. Only renaming counts for more.
+fn names_of_ends(header: &Header) -> [&'static [&'static str]; 2] {
+    let any = [SOURCE, TARGET];
+    let pairs = SOURCE.chunks(1).zip(TARGET.chunks(1)).map(|(source, target)| [source, target]);
+    let ranked = pairs.chain([any]).filter_map(|names| {
+        let (source, target) = (header.likeness(names[0])?, header.likeness(names[1])?);
+        Some(((source.not_renamed && target.not_renamed, source.max(target)), names))
+    });
+    ranked.min_by_key(|&(rank, _)| rank).map_or(any, |(_, names)| names)
 }
 
 /// What the first line of one of KONECT's lists says, as in `% bip unweighted`.
@@ -70,7 +86,8 @@ pub(super) fn read(
     if is_bipartite {
         table.note("the two sides of this bipartite list are numbered apart, so their ids become L1, L2, … and R1, R2, …");
     }
-    let ends = [table.column(SOURCE)?.unwrap_or(0), table.column(TARGET)?.unwrap_or(1)];
+    let [source, target] = names_of_ends(&table.header);
+    let ends = [table.column(source)?.unwrap_or(0), table.column(target)?.unwrap_or(1)];
     let mut links = Links::default();
     links.directed = konect == Some(Konect::Directed);
     let mut doubts = Doubts::new(&table, draft.closed);
@@ -88,7 +105,7 @@ pub(super) fn read(
                 "{text} is not an edge; write source,target or source,target,weight"
             )));
         }
-        let number = measures.read(&mut table, &mut links)?;
+        let number = measures.read(&mut table, reader, &mut links)?;
         let [source, target] = ends.map(|column| table.row.get(column));
         if number < 0.0 {
             return Err(table.error(negative(source, target, number, links.measure)));

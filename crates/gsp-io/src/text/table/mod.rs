@@ -11,9 +11,12 @@ use super::{Header, Markers, Row, is_number};
 use crate::Error;
 use crate::error::{Origin, quoted};
 use crate::formats::Lines;
+use foldhash::HashSet;
 
 /// Over how many lines a quoted cell may run.
 const MOST_ROW_LINES: usize = 1000;
+/// Stands in for a quote that is to be a character like any other.
+const DITTO: &str = "〃";
 const UNALIGNED: &str = "spaces alone do not show which cell is in which column; write NA for a \
     blank and put quotes around names of several words, or save the table as CSV";
 
@@ -30,7 +33,8 @@ pub(crate) struct Table {
     /// What was skipped or assumed, for the user to see.
     pub notes: Vec<String>,
     lines: Lines,
-    header_text: String,
+    /// The header as it was written, and split as the rows are.
+    header_row: Row,
     text: String,
     splitter: Splitter,
     comments: Comments,
@@ -74,6 +78,9 @@ impl Table {
                 continue;
             }
             let split = self.splitter.split(&self.text, &mut self.row);
+            if self.repeats_header()? {
+                continue;
+            }
             if self.comments.is_comment(&self.text, &self.row) {
                 self.doubt_comment();
                 continue;
@@ -87,13 +94,31 @@ impl Table {
             if self.has_header() && self.origin().sheet_name().is_some() {
                 self.row.truncate(self.header.len());
             }
-            if self.text == self.header_text {
-                self.note_here("the header is repeated here, and skipped");
-            } else if self.row.len() > 0 {
+            if self.row.len() > 0 {
                 self.check_width()?;
                 return Ok(true);
             }
         }
+    }
+
+    /// Files that are joined end to end bring their headers with them.
+    fn repeats_header(&mut self) -> Result<bool, Error> {
+        let unmarked = comments::unmarked(&self.text).map(|text| self.splitter.cells(text));
+        let row = unmarked.as_ref().unwrap_or(&self.row);
+        let header = &self.header_row;
+        if row.len() != header.len() || !header.iter().any(|name| name == row.get(0)) {
+            return Ok(false);
+        }
+        if row.iter().eq(header.iter()) {
+            self.note_here("the header is repeated here, and skipped");
+            return Ok(true);
+        }
+        if HashSet::from_iter(row.iter()) == HashSet::from_iter(header.iter()) {
+            return Err(self.error(
+                "the header is repeated here in another order; give all rows the same columns",
+            ));
+        }
+        Ok(false)
     }
 
     fn doubt_comment(&mut self) {
@@ -109,26 +134,36 @@ impl Table {
 
     /// Adds lines to the row until its quote is closed.
     fn close_quote(&mut self) -> Result<(), Error> {
-        let is_whole = self.row.width() == self.header.len();
+        let first = self.text.clone();
         for _ in 0..MOST_ROW_LINES {
-            self.text.push('\n');
-            let start = self.text.len();
-            if !self.lines.take_onto(&mut self.text)? {
+            let mut line = String::new();
+            if !self.lines.take_onto(&mut line)? {
                 break;
             }
-            let added = &self.text[start..];
-            if added.contains('"') && self.splitter.split(&self.text, &mut self.row).is_ok() {
-                // Two stray quotes, such as ditto marks, swallow the rows between them.
-                if is_whole && self.splitter.cells(added).width() == self.header.len() {
-                    let end = self.lines.taken;
-                    self.note_here(format!(
-                        "a quoted cell runs on to line {end}; if those are rows, remove its quotes"
-                    ));
-                }
-                return Ok(());
+            self.text.extend(["\n", &line]);
+            let closes = self.splitter.split(&format!("\"{line}"), &mut self.row).is_ok();
+            if closes {
+                self.row = self.splitter.cells(&self.text);
+                return self.doubt_quotes([&first, &line]);
             }
         }
         Err(self.error("a quote is opened and never closed"))
+    }
+
+    /// Two stray quotes swallow the rows between them. These are the lines that hold them.
+    fn doubt_quotes(&mut self, lines: [&str; 2]) -> Result<(), Error> {
+        let rows = lines.map(|line| self.splitter.cells(&line.replace('"', DITTO)));
+        if rows.iter().any(|row| row.width() != self.header.len()) {
+            return Ok(());
+        }
+        if rows.iter().all(|row| row.iter().any(|cell| cell == DITTO)) {
+            return Err(self.error("a quote stands alone in its cell; if it is a ditto mark, write out what it stands for"));
+        }
+        let end = self.lines.taken;
+        self.note_here(format!(
+            "a quoted cell runs on to line {end}; if those are rows, remove its quotes"
+        ));
+        Ok(())
     }
 
     fn check_width(&self) -> Result<(), Error> {

@@ -32,11 +32,12 @@ impl Table {
         let names = Splitter::new(heading.separator.clone()).cells(&heading.text);
         let mut table = Self {
             header: Header::new(&names, shape.has_row_names, renames),
-            is_headed_by_a_remark: heading.is_marked && heading.separator == Separator::Blanks,
-            header_text: heading.text,
+            is_headed_by_a_remark: heading.is_a_remark(),
+
             markers,
             ..Self::bare(lines, shape.separator, kind.known())
         };
+        table.header_row = table.splitter.cells(&heading.text);
         if !table.is_headed_by_a_remark {
             table.comments = table.comments.below_header(table.header.len());
         }
@@ -60,7 +61,7 @@ impl Table {
             doubtful_comment: None,
             notes: Vec::new(),
             lines,
-            header_text: String::new(),
+            header_row: Row::default(),
             text: String::new(),
             splitter: Splitter::new(separator),
             comments: Comments::new(known),
