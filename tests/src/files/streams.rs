@@ -36,7 +36,7 @@ fn other_columns_are_skipped_and_times_are_joined() {
         ("#YY MM DD hh mm A B\n#yr mo dy hr mn degC degC", "2024 3 1 {hour} 0 {a} {b}", ""),
         ("year,month,day,hour,A,B", "2024,3,1,{hour},{a},{b}", ""),
         ("year,month,day,time,A,B", "2024,3,1,{time},{a},{b}", ""),
-        ("date,hour,A,B", "{date},{hour},{a},{b}", ""),
+        ("date,hour,A,B", "{date},{hour}.0,{a},{b}", ""),
         ("timezone,yr,mo,dy,hr,A,B", "UTC,2024,3,1,{hour},{a},{b}", "timezone"),
         ("timestamp,year,month,A,B", "{date} {time},2024,3,{a},{b}", "month"),
         (

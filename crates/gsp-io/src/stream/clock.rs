@@ -1,7 +1,7 @@
 //! The columns that say when a frame was taken.
 
 use crate::error::quoted;
-use crate::text::{Header, Row};
+use crate::text::{Header, Row, as_whole};
 use crate::vocabulary::{TIME, begins_like_time, is_loosely_named};
 
 /// A column of a time, by the mark that is written before it and by its names.
@@ -78,7 +78,7 @@ impl Clock {
         if let [column] = *self.columns {
             return row.get(column).into();
         }
-        let cells = self.columns.iter().map(|&column| row.get(column));
+        let cells = self.columns.iter().map(|&column| as_whole(row.get(column)));
         let parts = cells.zip(&self.marks).filter(|(cell, _)| !cell.is_empty());
         let label: String = parts.map(|(cell, mark)| format!("{mark}{cell:0>2}")).collect();
         let minutes = if self.lacks_minutes && !label.contains(':') { ":00" } else { "" };

@@ -138,3 +138,8 @@ fn leads_thousands(group: &str) -> bool {
         && !digits.starts_with('0')
         && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
+
+/// pandas writes 1 as 1.0 in a column with gaps.
+pub(crate) fn as_whole(cell: &str) -> &str {
+    cell.strip_suffix(".0").unwrap_or(cell)
+}

@@ -4,7 +4,7 @@ use super::Readings;
 use super::repeats::Repeats;
 use crate::error::{Origin, flag_value, listed, quoted};
 use crate::positions::PositionColumns;
-use crate::text::{Row, Table};
+use crate::text::{Row, Table, as_whole};
 use crate::vocabulary::{ID, SD, VALUE, begins_like_time};
 use crate::{Error, Reader};
 use gsp_core::Observation;
@@ -109,9 +109,7 @@ impl<'a> ValueColumns<'a> {
                 seen.insert(cell.into());
             }
             *blanks += usize::from(cell.is_empty() && !wanted.contains(&""));
-            // pandas writes 1 as 1.0 in a column with gaps.
-            wanted.contains(&cell)
-                || cell.strip_suffix(".0").is_some_and(|whole| wanted.contains(&whole))
+            wanted.contains(&cell) || wanted.contains(&as_whole(cell))
         })
     }
 
