@@ -99,6 +99,16 @@ fn one_table_is_the_network_and_the_readings() {
 }
 
 #[test]
+fn a_signal_is_the_named_column_or_the_only_one() {
+    let signal =
+        |text, column| with_file(text, |path| gsp_io::read_signal(path, sites().names(), column));
+    let both = "id,zinc,lead\nC,3,6\nA,1,4\nB,2,5\n";
+    assert_eq!(signal(both, Some("lead")), Ok(vec![4.0, 5.0, 6.0]));
+    assert_eq!(signal("id,zinc\nC,3\nA,1\nB,2\n", None), Ok(vec![1.0, 2.0, 3.0]));
+    assert_refused(signal(both, None), "choose one");
+}
+
+#[test]
 fn a_height_that_is_the_value_is_no_coordinate() {
     let text = "x y z\n1 2 30\n4 5 60\n";
     assert_refused(survey(&Reader::default(), text), "--column z");

@@ -41,6 +41,7 @@ impl Measure {
         });
         ranked.min_by_key(|(rank, _)| *rank).map(|(_, chosen)| chosen)
     }
+
     pub fn name(self) -> &'static str {
         if self == Self::Length { "length" } else { "weight" }
     }

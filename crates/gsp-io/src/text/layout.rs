@@ -274,6 +274,7 @@ impl Heading {
         let filled = self.header.iter().filter(|cell| !cell.is_empty()).count();
         !self.is_marked && self.alike_above > 0 && numbers > 1 && 2 * numbers > filled
     }
+
     /// Whether `line` is data below this header. Only the same width shows a comment to be one.
     fn heads(&self, line: &str, kind: &dyn Kind) -> bool {
         let row = Splitter::new(self.separator.clone()).cells(line);
