@@ -103,6 +103,9 @@ fn the_header_is_found_among_titles_units_and_rules() {
         ("# the \"old town\n\"Sites\nid,lat,lon\n# id, lat, lon as before\"", plain),
         ("sep=;\nid;lat;lon", "{id};{lat};{lon}"),
     ]);
+    for header in ["id,lat,lon", "#id,lat,lon", "id,\"Latitude\n(deg)\",lon"] {
+        assert_sites(&[(header, &format!("{plain}\n{header}"))]);
+    }
     assert_sites(&[(&format!("{}id,lat,lon", "# USGS 01010000, a site\n".repeat(3000)), plain)]);
     // A node without a position is a mistake, not a row of units.
     for first in ["D,,", "D,NA,NA", "D,50°06'N,8°06'E", "D,north,8.5", "D,TBD,TBD", "D,-,-"] {

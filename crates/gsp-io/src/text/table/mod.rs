@@ -78,11 +78,10 @@ impl Table {
                 continue;
             }
             let split = self.splitter.split(&self.text, &mut self.row);
-            if self.repeats_header()? {
-                continue;
-            }
             if self.comments.is_comment(&self.text, &self.row) {
-                self.doubt_comment();
+                if !self.repeats_header()? {
+                    self.doubt_comment();
+                }
                 continue;
             }
             match split {
@@ -94,7 +93,7 @@ impl Table {
             if self.has_header() && self.origin().sheet_name().is_some() {
                 self.row.truncate(self.header.len());
             }
-            if self.row.len() > 0 {
+            if self.row.len() > 0 && !self.repeats_header()? {
                 self.check_width()?;
                 return Ok(true);
             }
