@@ -1,6 +1,6 @@
 //! Edge lists, Matrix Market and GraphML.
 
-use super::renaming;
+use super::{renaming, with_file};
 use crate::support::*;
 use gsp_io::{Columns, Network, Reader};
 
@@ -10,8 +10,7 @@ fn read(text: &str) -> String {
 }
 
 fn read_with(reader: &Reader, text: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    reader.network(None, Some(&file(&folder, "graph", text)), Columns::default()).map_or_else(
+    with_file(text, |path| reader.network(None, Some(path), Columns::default())).map_or_else(
         |error| format!("error: {error}"),
         |network| {
             let (names, graph) = (network.names(), network.graph().unwrap());

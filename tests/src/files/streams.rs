@@ -102,6 +102,7 @@ fn readings_that_equal_numbered_ids_make_no_header() {
     assert_refused(open("date,X1,X2,X3\n2024-01-01,3,1,2\n2024-01-02,2,2,1\n"), "--rename X1=1");
     assert_refused(open("day,P,Q,R\nmon,3,1,2\ntue,2,2,1\n"), "no column is named for a node");
     assert_refused(open("millis,1,2,rssi,batt\n9,5,6,7,8\n"), "names the time column \"time\"");
+    assert_refused(open("time,0,1,2\n1,5,6,7\n"), "unknown id \"0\"");
     assert_refused(open("time,0,1,2\n1,5,6,7\n"), "counts from 0 and the other from 1");
     assert_eq!(open("Date: 1 March\ntime 3 1 2 note\nmon 5 6 7\n").unwrap().nodes(), [2, 0, 1]);
     assert_eq!(open(",3,1,2\nmon,5,6,7\n").unwrap().nodes(), [2, 0, 1]);

@@ -138,6 +138,7 @@ impl Search<'_> {
         separators: &[Separator],
         rivals: &mut Vec<Heading>,
     ) -> Result<Option<Heading>, Error> {
+        let is_live = self.lines.is_live;
         let earlier = rivals.len();
         let mut splitters: Vec<_> = separators.iter().cloned().map(Splitter::new).collect();
         let mut widths = HashMap::<_, usize>::default();
@@ -155,24 +156,23 @@ impl Search<'_> {
                 return Ok(Some(heading.clone()));
             }
             let mut found = Vec::new();
-            let mut is_a_row = false;
+            let mut is_a_live_frame = false;
             for (which, splitter) in splitters.iter_mut().enumerate() {
                 let Some(mut heading) = self.heading(index, splitter)? else { continue };
                 let alike = widths.entry((which, heading.header.len())).or_default();
                 heading.alike_above = *alike;
                 *alike += usize::from(!heading.is_marked);
-                is_a_row |= heading.is_a_row_of_numbers();
+                is_a_live_frame |= is_live && heading.is_a_row_of_numbers();
                 if self.kind.is_header(&heading) {
                     found.push(heading);
                 }
             }
-            let is_live = self.lines.is_live;
             match found.into_iter().max_by_key(|it| it.header.len()) {
                 Some(it) if is_live && !it.is_marked && it.separator != Separator::Blanks => {
                     return Ok(Some(it));
                 }
                 Some(widest) => rivals.push(widest),
-                None if is_live && is_a_row => break,
+                None if is_a_live_frame => break,
                 None => {}
             }
         }

@@ -51,8 +51,8 @@ impl Kind for ValueTable<'_> {
 pub(super) struct Key<'a> {
     names: &'a Names,
     way: Way<'a>,
-    /// The columns of values.
-    values: Vec<usize>,
+    /// The columns that give neither the node, nor a value, nor its error.
+    unused: Vec<usize>,
     /// The rows so far.
     rows: usize,
 }
@@ -79,7 +79,7 @@ impl<'a> Key<'a> {
     ) -> Result<Self, Error> {
         let id = if table.has_header() { table.column(ID)? } else { Some(0) };
         if let Some(column) = id {
-            return Ok(Self { names, way: Way::Id(column), values: Vec::new(), rows: 0 });
+            return Ok(Self { names, way: Way::Id(column), unused: Vec::new(), rows: 0 });
         }
         let values = table.header.find(reader.column.as_deref().as_slice());
         let way = match PositionColumns::find(table, values)?.zip(points) {
@@ -91,7 +91,7 @@ impl<'a> Key<'a> {
             }
             None => table.header.row_names().map_or(Way::RowNumber, Way::RowName),
         };
-        Ok(Self { names, way, values: Vec::new(), rows: 0 })
+        Ok(Self { names, way, unused: Vec::new(), rows: 0 })
     }
 
     pub fn columns(&self) -> Vec<usize> {
@@ -105,8 +105,10 @@ impl<'a> Key<'a> {
     /// Moves past any units of the `values`, and refuses a table whose ids may be in a column
     /// that is not named for them.
     pub fn start(&mut self, table: &mut Table, values: &[usize]) -> Result<(), Error> {
-        self.values = values.into();
         let columns = self.columns();
+        let sd = table.header.find(SD);
+        let used: HashSet<&usize> = columns.iter().chain(values).chain(&sd).collect();
+        self.unused = (0..table.header.len()).filter(|column| !used.contains(column)).collect();
         let is_known = |row: &Row, column: usize| self.names.node(row.get(column)).is_some();
         match self.way {
             Way::Position { columns, .. } => PositionColumns::skip_units(Some(columns), table)?,
@@ -115,7 +117,7 @@ impl<'a> Key<'a> {
         }
 
         let row = &table.row;
-        let mut unused = self.unused(table);
+        let mut unused = self.unused.iter().copied();
         let is_unsure = match self.way {
             Way::RowNumber => unused.next().is_some(),
             // Row names that only count say nothing, if another cell could be an id.
@@ -131,19 +133,12 @@ impl<'a> Key<'a> {
 
     fn lacks_ids(&self, table: &Table) -> String {
         let ids =
-            self.unused(table).find(|&column| self.names.node(table.row.get(column)).is_some());
+            self.unused.iter().find(|&&column| self.names.node(table.row.get(column)).is_some());
         format!(
             "no column is named id; {}; add one with the nodes' ids or, if it is there, name it as in {}",
             table.header.describe(),
-            table.header.advise_renaming("id", |column| Some(column) == ids)
+            table.header.advise_renaming("id", |column| Some(&column) == ids)
         )
-    }
-
-    /// The columns that give neither the node, nor a value, nor its error.
-    fn unused(&self, table: &Table) -> impl Iterator<Item = usize> + use<> {
-        let own = self.columns().into_iter().chain(table.header.find(SD));
-        let used: HashSet<usize> = own.chain(self.values.iter().copied()).collect();
-        (0..table.header.len()).filter(move |column| !used.contains(column))
     }
 
     pub fn count_row(&mut self) {

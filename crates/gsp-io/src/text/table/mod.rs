@@ -140,8 +140,10 @@ impl Table {
                 break;
             }
             self.text.extend(["\n", &line]);
-            let closes = self.splitter.split(&format!("\"{line}"), &mut self.row).is_ok();
-            if closes {
+            // The line is split alone, as the rest of a quoted cell, so that time stays linear.
+            if line.contains('"')
+                && self.splitter.split(&format!("\"{line}"), &mut self.row).is_ok()
+            {
                 self.row = self.splitter.cells(&self.text);
                 return self.doubt_quotes([&first, &line]);
             }

@@ -33,7 +33,6 @@ impl Table {
         let mut table = Self {
             header: Header::new(&names, shape.has_row_names, renames),
             is_headed_by_a_remark: heading.is_a_remark(),
-
             markers,
             ..Self::bare(lines, shape.separator, kind.known())
         };
