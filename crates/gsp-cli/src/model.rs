@@ -196,9 +196,8 @@ impl ModelFlags {
         let mut options = AutoOptions::default();
         options.bounds = self.bounds;
         if let Some(path) = &self.history {
-            let mut stream = loaded.reader.stream(path, loaded.names())?;
-            let frames = stream.by_ref().map(|frame| Ok(frame?.readings)).collect::<Result<_>>()?;
-            stream.take_notes().iter().for_each(note);
+            let stream = loaded.reader.stream(path, loaded.names())?.in_any_order().on_note(note);
+            let frames = stream.map(|frame| Ok(frame?.readings)).collect::<Result<_>>()?;
             options = options.with_history(History::new(frames));
         }
         for (name, values) in self.covariate.iter().zip(loaded.network.attributes()) {

@@ -29,8 +29,8 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    /// Among the columns that are no sensor's: those named for it, or else the first.
-    pub fn find(header: &Header, is_sensor: &[bool]) -> Result<Self, String> {
+    /// Among the columns that are no sensor's: those named for it, or else the `first`.
+    pub fn find(header: &Header, is_sensor: &[bool], first: Option<usize>) -> Result<Self, String> {
         let free = Vec::from_iter((0..header.len()).filter(|&column| !is_sensor[column]));
         let mut joined = Self::default();
         let mut add = |parts: &[Part]| joined.add(parts, header, &free);
@@ -48,7 +48,6 @@ impl Clock {
         }
         let like_time =
             || free.iter().copied().find(|&column| begins_like_time(header.get(column)));
-        let first = (!is_sensor[0]).then_some(0);
         match named.or_else(like_time).or(first) {
             Some(column) => Ok(Self { columns: vec![column], ..Self::default() }),
             None => Err(format!(
@@ -68,6 +67,11 @@ impl Clock {
             self.marks.push(mark);
         }
         self.columns.len() - before
+    }
+
+    /// Whether the date is joined from a year, a month and a day.
+    pub fn begins_with_year(&self) -> bool {
+        self.marks.contains(&DATE_IN_PARTS[1].0)
     }
 
     pub fn name<'a>(&self, header: &'a Header) -> &'a str {

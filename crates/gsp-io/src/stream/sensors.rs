@@ -6,6 +6,7 @@ use crate::names::{GARBLED, is_garbled, loosely};
 use crate::text::{Header, Heading, Kind, Row, begins_like_number, is_number};
 use crate::vocabulary::{TIME, begins_like_time};
 use foldhash::HashMap;
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 /// How many unknown columns are compared with the ids, since each costs a pass over them.
@@ -14,7 +15,7 @@ const MOST_COMPARED: usize = 50;
 const SHORTEST_MISSPELT: usize = 3;
 
 pub(super) struct Sensors<'a> {
-    names: &'a Names,
+    names: Cow<'a, Names>,
     /// None for what several ids have in common.
     by_lower_case: OnceCell<HashMap<String, Option<usize>>>,
 }
@@ -39,11 +40,20 @@ impl Kind for Sensors<'_> {
 
 impl<'a> Sensors<'a> {
     pub fn new(names: &'a Names) -> Self {
-        Self { names, by_lower_case: OnceCell::new() }
+        Self { names: Cow::Borrowed(names), by_lower_case: OnceCell::new() }
+    }
+
+    pub fn owned(&self) -> Sensors<'static> {
+        Sensors { names: Cow::Owned(Names::clone(&self.names)), by_lower_case: OnceCell::new() }
+    }
+
+    /// What to say of an id that is no node's.
+    pub fn describe_stranger(&self, id: &str) -> String {
+        self.names.find(id).err().unwrap_or_default()
     }
 
     /// A name may be in another letter case, as long as that leaves no doubt which id is meant.
-    fn node(&self, name: &str) -> Option<usize> {
+    pub fn node(&self, name: &str) -> Option<usize> {
         self.names.node(name).or_else(|| {
             let lower =
                 Some(name.to_lowercase()).filter(|lower| !TIME.contains(&lower.as_str()))?;
@@ -76,31 +86,30 @@ impl<'a> Sensors<'a> {
             return Err("no line looks like a header; begin with one that names the time column \"time\", and the others by the nodes' ids".into());
         }
         if columns.is_empty() {
-            self.check_spelling(header, &Vec::from_iter(1..header.len()), &[])?;
+            self.check_spelling(&Vec::from_iter(header.iter().skip(1)), |_| false)?;
             let flag = header.advise_renaming(self.names.name(0), |_| false);
             return Err(format!(
-                "no column is named for a node; {}; a stream has a time column and a column for each id, as in {flag}",
+                "no column is named for a node; {}; a stream has a time column and a column for each id, as in {flag}, or the columns time, id and value",
                 header.describe()
             ));
         }
         Ok(columns)
     }
 
-    /// Refuses a `skipped` column whose name is close to the id of a node that has none of the `columns`.
+    /// Refuses a `skipped` name that is close to the id of a node that is not read.
     pub fn check_spelling(
         &self,
-        header: &Header,
-        skipped: &[usize],
-        columns: &[(usize, usize)],
+        skipped: &[&str],
+        is_read: impl Fn(usize) -> bool,
     ) -> Result<(), String> {
         if skipped.is_empty() {
             return Ok(());
         }
-        let is_silent = |node: &usize| columns.binary_search_by_key(node, |&(own, _)| own).is_err();
-        let silent =
-            (0..self.names.node_count()).filter(is_silent).map(|node| self.names.name(node));
+        let silent = (0..self.names.node_count())
+            .filter(|&node| !is_read(node))
+            .map(|node| self.names.name(node));
         let silent: HashMap<String, &str> = silent.map(|id| (loosely(id), id)).collect();
-        for (place, name) in skipped.iter().map(|&column| header.get(column)).enumerate() {
+        for (place, &name) in skipped.iter().enumerate() {
             let Some(id) = meant(name, &silent, place < MOST_COMPARED) else { continue };
             if is_garbled(name) {
                 return Err(format!("{} {GARBLED}", quoted(name)));
@@ -111,7 +120,7 @@ impl<'a> Sensors<'a> {
                 false => format!("correct it, as with --rename {correct}"),
             };
             return Err(format!(
-                "unknown id {}; the network has {}, which has no column; {remedy}, or skip it with --rename {skip}",
+                "unknown id {}; the network has {}, which the stream lacks; {remedy}, or skip it with --rename {skip}",
                 quoted(name),
                 quoted(id)
             ));

@@ -13,7 +13,7 @@ mod table;
 pub(crate) use header::Header;
 pub(crate) use layout::{Heading, Kind};
 pub(crate) use markers::Markers;
-pub(crate) use number::{as_whole, begins_like_number, is_number};
+pub(crate) use number::{as_number, as_whole, begins_like_number, is_number};
 pub(crate) use row::Row;
 pub(crate) use table::Table;
 

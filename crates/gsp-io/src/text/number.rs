@@ -80,6 +80,10 @@ impl Numbers {
         }
     }
 
+    pub fn forget_doubts(&mut self) {
+        self.doubtful = [None, None];
+    }
+
     /// The line of a number that can be read in two ways, and what to tell the user. Semicolons
     /// between cells go with decimal commas.
     pub fn ambiguity(&self, semicolons: bool) -> Option<(usize, String)> {
@@ -106,7 +110,12 @@ pub(super) fn is_missing(cell: &str) -> bool {
 
 /// With either decimal mark.
 pub(crate) fn is_number(cell: &str) -> bool {
-    begins_like_number(cell) && matches!(Numbers::default().parse(cell, 0), Ok(Some(_)))
+    as_number(cell).is_some()
+}
+
+/// With either decimal mark, whatever the rest of its table has.
+pub(crate) fn as_number(cell: &str) -> Option<f64> {
+    begins_like_number(cell).then(|| Numbers::default().parse(cell, 0).ok())??
 }
 
 /// As `12.5`, `<0.5`, `12 mg` and `50°06'N` do.

@@ -111,6 +111,17 @@ impl Splitter {
         }
     }
 
+    /// Splits off only the first `cells`; false if the line is not plain enough for that.
+    pub fn split_start(&self, line: &str, cells: usize, row: &mut Row) -> bool {
+        let Separator::Mark(mark) = self.separator else { return false };
+        if line.contains('"') {
+            return false;
+        }
+        row.clear();
+        line.split(char::from(mark)).take(cells).for_each(|cell| row.push(cell));
+        true
+    }
+
     fn fields(&mut self, line: &str, mark: u8, take: impl FnMut(&str)) -> Result<(), Unsplit> {
         if !line.contains('"') {
             line.split([char::from(mark)]).for_each(take);

@@ -45,6 +45,15 @@ impl Table {
         })
     }
 
+    /// As [`reading`](Self::reading), but a live one cannot wait for later numbers to settle its marks.
+    pub fn reading_at_once(&mut self, column: usize) -> Result<Option<f64>, Error> {
+        let value = self.reading(column)?;
+        if self.is_live() {
+            self.check_numbers().inspect_err(|_| self.numbers.forget_doubts())?;
+        }
+        Ok(value)
+    }
+
     /// As [`reading`](Self::reading), but it may be a limit such as `<0.5`.
     pub fn reading_or_limit(&mut self, column: usize) -> Result<Option<(f64, Relation)>, Error> {
         let cell = self.row.get(column);

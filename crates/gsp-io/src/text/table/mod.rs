@@ -11,6 +11,7 @@ use super::{Header, Markers, Row, is_number};
 use crate::Error;
 use crate::error::{Origin, quoted};
 use crate::formats::Lines;
+use crate::names::is_garbled;
 use foldhash::HashSet;
 
 /// Over how many lines a quoted cell may run.
@@ -30,6 +31,8 @@ pub(crate) struct Table {
     pub is_headed_by_a_remark: bool,
     /// The first line that is taken for a comment although it could be a row.
     pub doubtful_comment: Option<usize>,
+    /// Whether another header has come, so that no later row can be trusted.
+    pub has_other_columns: bool,
     /// What was skipped or assumed, for the user to see.
     pub notes: Vec<String>,
     lines: Lines,
@@ -42,6 +45,8 @@ pub(crate) struct Table {
     numbers: Numbers,
     /// The outcome of an advance that has been made ahead of time.
     held: Option<bool>,
+    /// How many of each row's cells are wanted, if not all.
+    skimmed: Option<usize>,
 }
 
 impl Table {
@@ -62,6 +67,11 @@ impl Table {
         self.text.trim()
     }
 
+    /// From now on a row may have only its first `cells`, and its width goes unchecked.
+    pub fn skim(&mut self, cells: usize) {
+        self.skimmed = Some(cells).filter(|_| !self.header_row.get(0).starts_with(is_digit));
+    }
+
     /// Moves to the next row that is neither empty nor a comment; false at the end.
     pub fn advance(&mut self) -> Result<bool, Error> {
         if let Some(held) = self.held.take() {
@@ -74,6 +84,12 @@ impl Table {
                 return Ok(false);
             }
             self.line = self.lines.taken;
+            // A line that begins with a digit is neither a comment nor the header.
+            if let Some(cells) = self.skimmed.filter(|_| self.text.starts_with(is_digit))
+                && self.splitter.split_start(&self.text, cells, &mut self.row)
+            {
+                return Ok(true);
+            }
             if comments::is_void(&self.text) {
                 continue;
             }
@@ -105,6 +121,11 @@ impl Table {
         let unmarked = comments::unmarked(&self.text).map(|text| self.splitter.cells(text));
         let row = unmarked.as_ref().unwrap_or(&self.row);
         let header = &self.header_row;
+        // A pipe skips bad rows, and would then read the next ones under the wrong names.
+        if self.is_live() && unmarked.is_none() && is_other_header(row, header) {
+            self.has_other_columns = true;
+            return Err(self.error("the header changes here; start a new run for other columns"));
+        }
         if row.len() != header.len() || !header.iter().any(|name| name == row.get(0)) {
             return Ok(false);
         }
@@ -113,6 +134,7 @@ impl Table {
             return Ok(true);
         }
         if HashSet::from_iter(row.iter()) == HashSet::from_iter(header.iter()) {
+            self.has_other_columns = true;
             return Err(self.error(
                 "the header is repeated here in another order; give all rows the same columns",
             ));
@@ -131,10 +153,10 @@ impl Table {
         }
     }
 
-    /// Adds lines to the row until its quote is closed.
+    /// Adds lines to the row until its quote is closed. A pipe cannot wait for them.
     fn close_quote(&mut self) -> Result<(), Error> {
         let first = self.text.clone();
-        for _ in 0..MOST_ROW_LINES {
+        for _ in 0..if self.is_live() { 0 } else { MOST_ROW_LINES } {
             let mut line = String::new();
             if !self.lines.take_onto(&mut line)? {
                 break;
@@ -202,7 +224,7 @@ impl Table {
         self.notes.push(self.refusal(text).to_string());
     }
 
-    fn note_here(&mut self, text: impl ToString) {
+    pub fn note_here(&mut self, text: impl ToString) {
         self.notes.push(self.error(text).to_string());
     }
 
@@ -215,4 +237,20 @@ impl Table {
     pub fn column_asked_for(&self, name: &str) -> Result<usize, Error> {
         self.header.asked_for(name).map_err(|problem| self.refusal(problem))
     }
+}
+
+fn is_digit(character: char) -> bool {
+    character.is_ascii_digit()
+}
+
+/// Whether a row begins as the header does and goes on otherwise, without being torn or garbled.
+fn is_other_header(row: &Row, header: &Row) -> bool {
+    let differs = |(column, cell): (usize, &str)| {
+        let name = header.get(column);
+        cell != name && !(column + 1 == row.len() && name.starts_with(cell))
+    };
+    !row.get(0).is_empty()
+        && row.get(0) == header.get(0)
+        && !row.iter().any(is_garbled)
+        && row.iter().enumerate().any(differs)
 }

@@ -58,6 +58,7 @@ impl Table {
             line: lines.taken,
             is_headed_by_a_remark: false,
             doubtful_comment: None,
+            has_other_columns: false,
             notes: Vec::new(),
             lines,
             header_row: Row::default(),
@@ -67,6 +68,7 @@ impl Table {
             markers: Markers::default(),
             numbers: Numbers::default(),
             held: None,
+            skimmed: None,
         }
     }
 }

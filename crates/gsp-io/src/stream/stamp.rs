@@ -1,0 +1,184 @@
+//! The times that one label may stand for, as days on the spreadsheets' axis.
+
+use crate::text::{as_number, as_whole};
+use Notation::{DayFirst, MonthFirst, YearFirst};
+use jiff::civil::{Date, Time, date};
+use jiff::fmt::strtime::BrokenDownTime;
+use std::ops::RangeInclusive;
+
+/// Day zero of spreadsheets.
+pub(super) const EPOCH: Date = date(1899, 12, 30);
+const SECONDS_A_DAY: f64 = 86_400.0;
+/// Longer than any time that is spelt out in full.
+const LONGEST_LABEL: usize = 64;
+/// `%Y` takes fewer than four digits too, which would make a year of any day.
+const FIRST_YEAR: i16 = 1000;
+/// The years in which digits alone may be a date: those of instruments and projections.
+const COMPACT_YEARS: RangeInclusive<i16> = 1700..=2200;
+/// With an hour they are as long as Unix times, which begin with 1950 only in the year 2031.
+const COMPACT_YEARS_WITH_HOURS: RangeInclusive<i16> = 1950..=2200;
+
+/// How a column's labels are to be read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Notation {
+    DayFirst,
+    MonthFirst,
+    /// With a year of two digits. One of four is plain in every order.
+    YearFirst,
+    Number,
+}
+
+/// The notations of dates.
+pub(super) const ORDERS: [Notation; 3] = [DayFirst, MonthFirst, YearFirst];
+pub(super) const NOTATIONS: [Notation; 4] = [DayFirst, MonthFirst, YearFirst, Notation::Number];
+
+/// Each form of a date, with the orders that have it. A slash stands for any of the [`MARKS`].
+const DATES: [(&str, &[Notation]); 19] = [
+    ("%Y/%m/%d", &ORDERS),
+    ("%d/%m/%Y", &[DayFirst]),
+    ("%m/%d/%Y", &[MonthFirst]),
+    ("%d/%m/%y", &[DayFirst]),
+    ("%m/%d/%y", &[MonthFirst]),
+    ("%y/%m/%d", &[YearFirst]),
+    ("%d/%b/%Y", &ORDERS),
+    ("%d/%B/%Y", &ORDERS),
+    ("%d/%b/%y", &ORDERS),
+    ("%d%b%Y", &ORDERS),
+    ("%b/%d/%Y", &ORDERS),
+    ("%B/%d/%Y", &ORDERS),
+    ("%b/%d,/%Y", &ORDERS),
+    ("%B/%d,/%Y", &ORDERS),
+    ("%Y/%b/%d", &ORDERS),
+    ("%Y/%m", &ORDERS),
+    ("%m/%Y", &ORDERS),
+    ("%b/%Y", &ORDERS),
+    ("%B/%Y", &ORDERS),
+];
+const MARKS: [char; 3] = ['-', '.', ' '];
+const TIMES_OF_DAY: [&str; 8] =
+    ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H", "%H%M", "%H%M%S%.f"];
+const OFFSETS: [&str; 2] = ["%:::z", "%z"];
+const NAMES_OF_UTC: [&str; 3] = ["Z", "UTC", "GMT"];
+
+/// A label in every notation that can read it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stamp {
+    /// The day in each of the [`ORDERS`].
+    pub days: [Option<i32>; 3],
+    /// What the time of day and the offset add to it.
+    fraction: f64,
+    number: Option<f64>,
+}
+
+impl Stamp {
+    pub fn of(label: &str) -> Self {
+        // Adding zero makes one number of 0 and -0.
+        let number = as_number(label).map(|number| number + 0.0);
+        let mut stamp = Self { number, ..Self::default() };
+        if label.len() > LONGEST_LABEL {
+            return stamp;
+        }
+        if let Some((day, fraction)) = compact(as_whole(label)) {
+            return Self { days: [Some(day); 3], fraction, number };
+        }
+        if number.is_some() {
+            return stamp;
+        }
+        let slashed = label.replace(MARKS, "/");
+        for (format, orders) in DATES {
+            let Some((day, fraction)) = dated(format, &slashed, label) else { continue };
+            stamp.fraction = fraction;
+            for &order in orders {
+                stamp.days[order as usize] = Some(day);
+            }
+            if orders == ORDERS {
+                break;
+            }
+        }
+        stamp
+    }
+
+    pub fn at(&self, notation: Notation) -> Option<f64> {
+        match notation {
+            Notation::Number => self.number,
+            order => Some(f64::from(self.days[order as usize]?) + self.fraction),
+        }
+    }
+
+    /// Whether any notation can read it.
+    pub fn is_time(&self) -> bool {
+        NOTATIONS.iter().any(|&notation| self.at(notation).is_some())
+    }
+}
+
+/// The day and its fraction, if `label`, which is `slashed` but for its marks, has this format.
+fn dated(format: &str, slashed: &str, label: &str) -> Option<(i32, f64)> {
+    let (parts, length) = BrokenDownTime::parse_prefix(format, slashed).ok()?;
+    let rest = label.get(length..)?;
+    if rest.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    // Two parts and a time, as in `2024-03 12`, are no month.
+    if parts.day().is_none() && !rest.is_empty() {
+        return None;
+    }
+    let year = parts.year().filter(|&year| year >= FIRST_YEAR)?;
+    let date = Date::new(year, parts.month()?, parts.day().unwrap_or(1)).ok()?;
+    Some((day_of(date), fraction_of_day(rest)?))
+}
+
+/// As `202403`, `20240301`, `2024030112` and `20240301T1200Z`.
+fn compact(label: &str) -> Option<(i32, f64)> {
+    let digits = label.bytes().take_while(u8::is_ascii_digit).count();
+    let (date, rest) = match digits {
+        6 if label.len() == digits => (Date::strptime("%Y%m%d", format!("{label}01")), ""),
+        8 | 10 | 12 | 14 => (Date::strptime("%Y%m%d", &label[..8]), &label[8..]),
+        _ => return None,
+    };
+    let years = if digits == 10 { COMPACT_YEARS_WITH_HOURS } else { COMPACT_YEARS };
+    let date = date.ok().filter(|date| years.contains(&date.year()))?;
+    Some((day_of(date), fraction_of_day(rest)?))
+}
+
+fn day_of(date: Date) -> i32 {
+    (date.duration_since(EPOCH).as_secs_f64() / SECONDS_A_DAY) as i32
+}
+
+/// What follows a date, in days from its midnight in UTC.
+fn fraction_of_day(text: &str) -> Option<f64> {
+    let text = text.trim_start_matches(['T', ' ', '_', ',']);
+    if text.is_empty() {
+        return Some(0.0);
+    }
+    let (clock, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let clock = without_utc(clock);
+    let offset = match without_utc(offset) {
+        "" => 0,
+        offset => first_fit(&OFFSETS, offset)?.offset()?.seconds(),
+    };
+    let seconds = if clock.is_empty() && offset == 0 { 0.0 } else { seconds_of(clock)? };
+    Some((seconds - f64::from(offset)) / SECONDS_A_DAY)
+}
+
+fn without_utc(text: &str) -> &str {
+    let text = text.trim_end();
+    NAMES_OF_UTC.iter().find_map(|name| text.strip_suffix(name)).unwrap_or(text).trim_end()
+}
+
+fn seconds_of(clock: &str) -> Option<f64> {
+    let digits = clock.bytes().take_while(u8::is_ascii_digit).count();
+    // Loggers write 9:30 as 930.
+    if digits % 2 == 1 && digits > 1 {
+        return seconds_of(&format!("0{clock}"));
+    }
+    // The end of a day, which is no hour to jiff.
+    if let Some(rest) = clock.strip_prefix("24") {
+        return Some(SECONDS_A_DAY + seconds_of(&format!("00{rest}"))?);
+    }
+    let time = first_fit(&TIMES_OF_DAY, clock)?.to_time().ok()?;
+    Some(time.duration_since(Time::midnight()).as_secs_f64())
+}
+
+fn first_fit(formats: &[&str], text: &str) -> Option<BrokenDownTime> {
+    formats.iter().find_map(|format| BrokenDownTime::parse(format, text).ok())
+}
