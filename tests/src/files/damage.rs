@@ -7,7 +7,7 @@ use gsp_robust::TrackerState;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-const TEXTS: [&str; 13] = [
+const TEXTS: [&str; 16] = [
     "",
     "id,lat,lon,value\n,deg,deg,m\nA,50.1,8.1,<1\n\"B\",50.2,8.3,\nA,50.1,8.1,2\n",
     "\"lat\" \"lon\" \"value\"\n\"A\" 50.1 8.1 1\n\"B\" 50.2 8.3 \n",
@@ -15,6 +15,9 @@ const TEXTS: [&str; 13] = [
     "sep=;\nWKT;value;sd\nPOINT (8.1 50.1);1,5;1\n",
     "id,value\nA,1.5\nB,\nC,-2.25\n",
     ",date,time,A,B,remarks\n0,mon,1:00,1.5,,ok\n1,tue,2:00,,3,\n",
+    "time,A,B\n02/03/24 1:00 PM,1,2\n01/03/24 24:00+01:00,3,\n1 Mar 2024,4,5\nTotal,8,7\n",
+    "time;A\n20240301;1\n2024030112;2\n202402;3\n",
+    "time,id,value\n2,A,1\n1,A,2\n2,B,3\n2,B,4\n1,Z,\n",
     "source,target,length\nA,B,0.5\nC,B,2\n",
     "% bip positive\n1 1 2 1000000000\n1 2 1 1000000001\n",
     "# list\na b {'length': 2}\nb c {'length': np.float64(1)}\n",
@@ -88,6 +91,8 @@ fn read_in_every_way(bytes: &[u8]) {
     assert!(reader.readings(&any, &known).iter().all(|readings| is_sound(readings, 3)));
     let frames = reader.stream(&any, names).into_iter().flatten().map_while(Result::ok);
     assert!(frames.flat_map(|frame| frame.readings).all(|it| it.node < 3 && it.value.is_finite()));
+    #[cfg(unix)]
+    let _ = super::pipes::piped(bytes, |stream| stream);
     let signals = gsp_io::read_signals(&any, names).unwrap_or_default();
     assert!(signals.iter().flat_map(|(_, values)| values).all(|value| value.is_finite()));
     assert!(reader.nodes_listed(&any, names).unwrap_or_default().iter().all(|&node| node < 3));

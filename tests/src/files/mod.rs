@@ -3,15 +3,18 @@
 mod cells;
 mod damage;
 mod graphs;
+mod long_streams;
 mod nodes;
 mod other_formats;
+mod pipes;
 mod readings;
 mod saving;
 mod state;
 mod streams;
+mod times;
 
 use crate::support::file;
-use gsp_io::{Columns, Network, Reader, Readings};
+use gsp_io::{Columns, Frame, Network, Reader, Readings, Stream};
 use std::path::Path;
 
 /// Three sites, as [`describe`] gives them.
@@ -54,6 +57,46 @@ fn values(network: &Network, readings: &Readings) -> String {
         .iter()
         .map(|it| format!("{}={}", network.names().name(it.node), it.value));
     Vec::from_iter(pairs).join(" ")
+}
+
+/// A stream's frames and its notes.
+struct Drained {
+    frames: Vec<Frame>,
+    notes: Vec<String>,
+}
+
+impl Drained {
+    fn of(mut stream: Stream) -> Result<Self, gsp_io::Error> {
+        let frames = stream.by_ref().collect::<Result<_, _>>()?;
+        Ok(Self { frames, notes: stream.take_notes() })
+    }
+
+    /// A file on the three [`sites`].
+    fn file(text: &str) -> Result<Self, String> {
+        with_file(text, |path| Self::of(Stream::open(path, sites().names())?))
+    }
+
+    fn labels(&self) -> Vec<&str> {
+        self.frames.iter().map(|frame| &*frame.time).collect()
+    }
+
+    fn times(&self) -> Vec<Option<f64>> {
+        self.frames.iter().map(|frame| frame.at).collect()
+    }
+
+    /// As `1.5 2; ; 3`.
+    fn values(&self) -> String {
+        let values = |frame: &Frame| {
+            Vec::from_iter(frame.readings.iter().map(|it| it.value.to_string())).join(" ")
+        };
+        Vec::from_iter(self.frames.iter().map(values)).join("; ")
+    }
+}
+
+/// A stream with these labels, in which A reads 1, 2, 3, …
+fn labelled(labels: &[impl AsRef<str>]) -> String {
+    let rows = labels.iter().zip(1..).map(|(label, row)| format!("{};{row}\n", label.as_ref()));
+    format!("time;A\n{}", String::from_iter(rows))
 }
 
 #[track_caller]

@@ -89,8 +89,8 @@ fn each_table_is_found_on_its_sheet() {
     let frames: Result<Vec<_>, _> =
         with_file(&bytes, |path| reader.stream(path, network.names())?.collect());
     assert_eq!(
-        Vec::from_iter(frames.unwrap().iter().map(|frame| &*frame.time)),
-        ["2024-03-01", "2024-03-01 06:00:00"]
+        Vec::from_iter(frames.unwrap().iter().map(|frame| (&*frame.time, frame.at))),
+        [("2024-03-01", Some(45352.0)), ("2024-03-01 06:00:00", Some(45352.25))]
     );
 }
 

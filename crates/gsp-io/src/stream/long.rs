@@ -14,6 +14,7 @@ const LEAST_COLUMNS: usize = 3;
 pub(super) struct WideOrLong<'a> {
     pub sensors: &'a Sensors<'a>,
     pub reader: &'a Reader,
+    pub is_live: bool,
 }
 
 impl WideOrLong<'_> {
@@ -36,9 +37,14 @@ impl Kind for WideOrLong<'_> {
     fn is_header(&self, line: &Heading) -> bool {
         let header = &line.header;
         let has_time = header.has(TIME) || header.iter().any(begins_like_time);
+        let has_values = self.named_values(header).is_some();
         // A title may name a station and a date too, but then gives that date.
-        let is_named = self.named_values(header).is_some()
-            || has_time && !header.iter().any(begins_like_number);
+        let has_time = has_time && (has_values || !header.iter().any(begins_like_number));
+        // A file may hold other tables with ids, and its header is guessed if no line is named so.
+        let is_named = match self.is_live {
+            true => has_time || has_values,
+            false => has_time && (has_values || header.len() == LEAST_COLUMNS),
+        };
         self.sensors.is_header(line) || is_named && self.is_long(header)
     }
 

@@ -52,8 +52,10 @@ pub(super) struct Rows {
 impl Rows {
     pub fn open(reader: &Reader, path: &Path, names: &Names) -> Result<Self, Error> {
         let sensors = Sensors::new(names);
-        let kind = WideOrLong { sensors: &sensors, reader };
-        let mut table = Table::new(formats::open(path, Pace::ByLine)?, &kind, reader)?;
+        let sheets = formats::open(path, Pace::ByLine)?;
+        let is_live = sheets.iter().any(|lines| lines.is_live);
+        let kind = WideOrLong { sensors: &sensors, reader, is_live };
+        let mut table = Table::new(sheets, &kind, reader)?;
         let (layout, clock) = if kind.is_long(&table.header) {
             let (long, clock) = Long::find(&mut table, &kind)?;
             (Layout::Long(Box::new(long)), clock)
