@@ -23,6 +23,8 @@
 mod destination;
 mod error;
 mod formats;
+mod live_table;
+mod lock;
 mod names;
 mod network;
 mod output;
@@ -36,6 +38,8 @@ mod vocabulary;
 
 pub use destination::{check_outputs, is_same_input};
 pub use error::Error;
+pub use live_table::LiveTable;
+pub use lock::StateLock;
 pub use names::Names;
 pub use network::{Columns, Network};
 pub use output::{Output, TableWriter};

@@ -4,6 +4,7 @@ use crate::Error;
 use crate::destination::Destination;
 use crate::text::is_formula;
 use atomic_write_file::AtomicWriteFile;
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -45,6 +46,11 @@ impl Output {
             Destination::Open => File::options().append(true).open(path).map(Target::as_it_comes),
         });
         Ok(Self { path: path.into(), target: target.map_err(|cause| Error::access(path, cause))? })
+    }
+
+    /// A `file` that is open already.
+    pub(crate) fn in_place(path: &Path, file: File) -> Self {
+        Self { path: path.into(), target: Target::as_it_comes(file) }
     }
 
     /// Standard output.
@@ -91,13 +97,18 @@ impl TableWriter {
         output: Output,
         header: impl IntoIterator<Item = &'a str>,
     ) -> Result<Self, Error> {
-        let (path, writer) = (
-            output.path.clone(),
-            csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output),
-        );
-        let mut table = Self { path, writer };
+        let mut table = Self::below_header(output);
         table.row(header, [])?;
         Ok(table)
+    }
+
+    /// For an output that has its header already.
+    pub(crate) fn below_header(output: Output) -> Self {
+        let path = output.path.clone();
+        Self {
+            path,
+            writer: csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output),
+        }
     }
 
     /// Writes a row of texts and then numbers. NaN leaves its cell empty.
@@ -114,11 +125,7 @@ impl TableWriter {
     /// Adds texts to a row that is written piece by piece, up to [`end_row`](Self::end_row).
     pub fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
         for text in texts {
-            let written = if is_formula(text) {
-                self.writer.write_field(format!("'{text}"))
-            } else {
-                self.writer.write_field(text)
-            };
+            let written = self.writer.write_field(&*as_text(text));
             written.map_err(|error| self.failure(error))?;
         }
         Ok(())
@@ -158,4 +165,19 @@ impl TableWriter {
             .map_err(|error| Error::access(&self.path, error.into_error()))?
             .finish(&[])
     }
+}
+
+/// What a spreadsheet would run goes after an apostrophe.
+fn as_text(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// A header as a [`TableWriter`] writes it, without the line's ending.
+pub(crate) fn header_line(header: &[&str]) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    // Writing to memory does not fail.
+    let _ = writer.write_record(header.iter().map(|name| as_text(name).into_owned()));
+    let mut line = writer.into_inner().unwrap_or_default();
+    line.pop();
+    line
 }

@@ -2,6 +2,7 @@
 
 mod campaigns;
 mod inputs;
+mod live;
 mod manual;
 mod outputs;
 mod safety;

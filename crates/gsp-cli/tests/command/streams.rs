@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 /// Nodes 35 down to 1, with gaps, two empty frames at the start and one impulse.
-fn stream(frames: std::ops::Range<u32>) -> String {
+pub fn stream(frames: std::ops::Range<u32>) -> String {
     let cell = |node: u32, time: u32| match (node, time) {
         (7, 40) => ",900".into(),
         _ if time < 2 || (node + time).is_multiple_of(5) => ",".into(),
@@ -160,4 +160,15 @@ fn codes_and_declared_cells_are_gaps_to_every_filter() {
     folder.write("stream.csv", &stream_with_gaps("MM"));
     folder.refuses("track --nodes nodes.csv --stream stream.csv", "--missing");
     folder.refuses("track --nodes nodes.csv --stream stream.csv --missing --seed=1", "next flag");
+}
+
+#[test]
+fn a_long_stream_is_answered_as_the_wide_one() {
+    let folder = Folder::new();
+    folder.write("wide.csv", "time,7,3\n1,5,6\n2,,7\n3,6,8\n");
+    folder.write("long.csv", "id,time,t,rh\n7,3,6,0\n7,1,5,0\n3,1,6,0\n3,2,7,0\n3,3,8,0\n");
+    let track = "track --nodes nodes.csv --stream";
+    let (wide, _) = folder.run(&format!("{track} wide.csv"));
+    assert_eq!(folder.run(&format!("{track} long.csv --column t")).0, wide);
+    folder.refuses(&format!("{track} wide.csv --column t"), "--column applies only");
 }

@@ -1,20 +1,21 @@
 //! `gsp track`
 
+mod live;
+mod run;
+mod sides;
+
 use super::filters::{FilterFlags, FilterName, Follower};
 use crate::console;
-use crate::missing::{CODES_ADVICE, MissingFlags};
-use crate::network::{Common, Files};
-use anyhow::{Context, Result};
-use gsp_core::Codes;
+use crate::missing::MissingFlags;
+use crate::network::{Common, Files, Loaded};
+use anyhow::{Context, Result, ensure};
 use gsp_core::numeric::check;
-use gsp_io::{Output, TableWriter};
+use gsp_io::{Output, StateLock, Stream, TableWriter};
 use gsp_robust::Tracker;
+use run::{Layout, Run};
+use sides::{Manner, Side, Sides};
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::time::Instant;
-
-/// A live stream's state is saved after every frame, or as often as takes this share of the time.
-const SAVING_SHARE: f64 = 0.05;
 
 /// Follow a stream through gaps and wild readings
 ///
@@ -25,9 +26,12 @@ const SAVING_SHARE: f64 = 0.05;
     after_help = "Example:\n  gsp track --nodes data/us_daily_2025/nodes.csv --stream data/us_daily_2025/stream.csv --outliers rejected.csv"
 )]
 pub struct Arguments {
-    /// A time column, then a column for each node; an empty cell is a missing reading. - is standard input
+    /// A time column and a column for each node, or time,id,value; an empty cell is a missing reading. - is standard input
     #[arg(long, value_name = "FILE", required = true)]
     stream: Option<PathBuf>,
+    /// The column of values in a stream of time,id,value, where there are several and none is named value
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
     /// Write each estimate's standard deviation, in the stream's layout
     #[arg(long, value_name = "FILE")]
     sd: Option<PathBuf>,
@@ -51,140 +55,130 @@ pub struct Arguments {
     filter: FilterFlags,
 }
 
-pub fn run(
-    Arguments { stream, sd, outliers, wanted, count, state, missing, common, filter }: &Arguments,
-) -> Result<()> {
-    let auto = &[FilterName::Auto][..];
-    filter.check(&[
-        ("sd", sd.is_some(), auto),
-        ("outliers", outliers.is_some(), auto),
-        ("state", state.is_some(), auto),
-        ("count", count.is_some(), auto),
-        ("wanted", wanted.is_some(), &[FilterName::Auto, FilterName::Ags]),
-    ])?;
-    let loaded = common.load(Files {
-        reader: missing.reader(),
-        inputs: &[stream],
-        outputs: &[sd, outliers, wanted, state],
-        ..Files::default()
-    })?;
-    let (graph, names) = (loaded.graph()?, loaded.names());
-    let count = count.unwrap_or(graph.node_count().div_ceil(10));
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { sd, outliers, wanted, state, filter, .. } = arguments;
+    let loaded = arguments.load()?;
+    let graph = loaded.graph()?;
+    let names = loaded.names();
+    let count = arguments.count.unwrap_or(graph.node_count().div_ceil(10));
     check::count("--count", count, 1, graph.node_count())?;
+    let missing = arguments.missing.missing();
+
+    let _lock = state.as_deref().map(StateLock::take).transpose()?;
     let saved =
         state.as_deref().map(|path| gsp_io::read_state(path, names, graph)).transpose()?.flatten();
-    let mut stream = loaded.reader.stream(&stream.clone().unwrap_or_default(), names)?;
-    stream.take_notes().iter().for_each(console::note);
-    let missing = missing.missing();
-    let (mut columns, live) = (stream.nodes(), stream.is_live());
+    let stream = arguments.open_stream(&loaded)?;
+    let manner = match (stream.is_live(), &saved) {
+        (false, _) => Manner::AtTheEnd,
+        (true, None) => Manner::Live,
+        (true, Some(_)) => Manner::Resumed,
+    };
+    let sensors = stream.nodes();
     let mut follower = match saved {
         Some(saved) => {
             let tracker = Tracker::resume(graph, saved).context("--state")?;
             Follower::Tracker(Box::new(tracker.with_missing(missing.clone())))
         }
-        None => console::during("preparing", || filter.follower(graph, columns.len(), &missing))?,
+        None => console::during("preparing", || filter.follower(graph, sensors.len(), &missing))?,
     };
-
-    if let Some(unread) = graph.components().unread(columns.iter().copied()) {
-        console::note(unread.describe(|node| loaded.id(node)));
-    }
-    let in_stream = check::mask(&columns, graph.node_count())?;
-    columns.extend(loaded.network.listed().iter().filter(|&&node| !in_stream[node]));
-    let header: Vec<&str> = [stream.time_column()]
-        .into_iter()
-        .chain(columns.iter().map(|&node| names.name(node)))
-        .collect();
-    let open = |path: &Option<PathBuf>, header: &[&str]| {
-        let output = |path| if live { Output::growing(path) } else { Output::replacing(path) };
-        path.as_deref()
-            .map(|path| TableWriter::new(output(path)?, header.iter().copied()))
-            .transpose()
-    };
-    let mut sides = [
-        open(sd, &header)?,
-        open(outliers, &["time", "id", "reading", "estimate"])?,
-        open(wanted, &["time", "id"])?,
-    ];
-    let mut table = TableWriter::new(Output::standard(), header)?;
     let save = |follower: &Follower| match (state, follower.tracker()) {
-        (Some(path), Some(tracker)) => gsp_io::write_state(path, names, graph, tracker.state()),
+        (Some(path), Some(tracker)) => {
+            Ok(gsp_io::write_state(path, names, graph, tracker.state())?)
+        }
         _ => Ok(()),
     };
 
-    let progress =
-        (!live && !std::io::stdout().is_terminal()).then(|| console::progress("tracking", None));
-    let mut next_save = Instant::now();
-    let mut estimate = None;
-    let mut wild_count = 0;
-    let mut all_codes = Codes::default();
+    let layout = layout(&loaded, &stream)?;
+    let time_column = stream.time_column().to_owned();
+    let ids = layout.0.iter().map(|&node| names.name(node));
+    let header = Vec::from_iter([&*time_column].into_iter().chain(ids));
+    let paths = [(Side::Sd, sd), (Side::Outliers, outliers), (Side::Wanted(count), wanted)];
+    let sides = Sides::open(&paths, &header, names, manner)?;
+    let mut table = TableWriter::new(Output::standard(), header)?;
     table.flush()?;
-    while let Some(frame) = stream.next() {
-        stream.take_notes().iter().for_each(console::note);
-        if live && frame.is_err() {
-            // The frames already answered will not come again.
-            save(&follower)?;
-        }
-        let frame = frame?;
-        let codes = follower.update(frame.readings, &missing, &mut estimate)?;
-        all_codes.merge(&codes);
-        let in_layout = |values: Option<&Vec<f64>>| {
-            Vec::from_iter(
-                columns.iter().map(|&node| values.map_or(f64::NAN, |values| values[node])),
-            )
-        };
-        let (time, tracked, [sd, outliers, wanted]) =
-            (&*frame.time, follower.tracker().and_then(Tracker::estimate), &mut sides);
-        wild_count += tracked.map_or(0, |tracked| tracked.rejected.len() - codes.total());
-        if let Some(sd) = sd {
-            sd.row([time], in_layout(tracked.map(|tracked| &tracked.sd)))?;
-        }
-        if let (Some(outliers), Some(tracked)) = (outliers, tracked) {
-            tracked.rejected.iter().try_for_each(|wild| {
-                outliers.row([time, names.name(wild.node)], [wild.value, tracked.mean[wild.node]])
-            })?;
-        }
-        if let Some(wanted) = wanted {
-            follower
-                .wanted(count)?
-                .into_iter()
-                .try_for_each(|node| wanted.row([time, names.name(node)], []))?;
-        }
-        table.row([time], in_layout(estimate.as_ref()))?;
-        if live {
-            // The side files first, so that whoever sees the estimate finds them complete.
-            sides.iter_mut().flatten().chain([&mut table]).try_for_each(TableWriter::flush)?;
-            let now = Instant::now();
-            if now >= next_save {
-                save(&follower)?;
-                next_save = now + now.elapsed().div_f64(SAVING_SHARE);
-            }
-        }
+    let mut run = Run::new(layout, missing, table, sides);
+    if stream.is_live() && state.is_some() {
+        live::follow(stream, &mut run, &mut follower, &save)?;
+    } else {
+        follow(stream, &mut run, &mut follower)?;
     }
-    drop(progress);
-    if !all_codes.is_empty() {
-        console::note(all_codes.describe("the stream") + CODES_ADVICE);
+    let estimate = run.finish(outliers.is_some())?;
+    plot(&loaded, estimate, &follower)?;
+    // Last of all, so that a run from a file that fails can be repeated from the same state.
+    save(&follower)
+}
+
+impl Arguments {
+    /// The network, once the flags are known to go together.
+    fn load(&self) -> Result<Loaded<'_>> {
+        let auto = &[FilterName::Auto][..];
+        self.filter.check(&[
+            ("sd", self.sd.is_some(), auto),
+            ("outliers", self.outliers.is_some(), auto),
+            ("state", self.state.is_some(), auto),
+            ("count", self.count.is_some(), auto),
+            ("wanted", self.wanted.is_some(), &[FilterName::Auto, FilterName::Ags]),
+        ])?;
+        let mut reader = self.missing.reader();
+        if let Some(name) = &self.column {
+            reader = reader.with_column(name);
+        }
+        self.common.load(Files {
+            reader,
+            inputs: &[&self.stream],
+            outputs: &[&self.sd, &self.outliers, &self.wanted, &self.state],
+            ..Files::default()
+        })
     }
-    if wild_count > 0 && outliers.is_none() {
-        console::note(format!(
-            "{wild_count} readings were rejected as wild; --outliers FILE lists them"
-        ));
+
+    fn open_stream(&self, loaded: &Loaded) -> Result<Stream> {
+        let path = self.stream.clone().unwrap_or_default();
+        let stream = loaded.reader.stream(&path, loaded.names())?.on_note(console::note);
+        ensure!(
+            self.column.is_none() || stream.is_long(),
+            "--column applies only to a stream of time,id,value; this one has a column for each node"
+        );
+        Ok(stream)
     }
-    sides.into_iter().flatten().chain([table]).try_for_each(TableWriter::finish)?;
+}
+
+/// The stream's nodes and then the others, with a note on those that no sensor can reach.
+fn layout(loaded: &Loaded, stream: &Stream) -> Result<Layout> {
+    let graph = loaded.graph()?;
+    let listed = loaded.network.listed();
+    if stream.is_long() && stream.is_live() {
+        return Ok(Layout(listed.into()));
+    }
+    let mut nodes = stream.nodes();
+    if let Some(unread) = graph.components().unread(nodes.iter().copied()) {
+        console::note(unread.describe(|node| loaded.id(node)));
+    }
+    let in_stream = check::mask(&nodes, graph.node_count())?;
+    nodes.extend(listed.iter().filter(|&&node| !in_stream[node]));
+    Ok(Layout(nodes))
+}
+
+/// Without saving on the way.
+fn follow(stream: Stream, run: &mut Run, follower: &mut Follower) -> Result<()> {
+    let is_live = stream.is_live();
+    let shows_progress = !is_live && !std::io::stdout().is_terminal();
+    let _line = shows_progress.then(|| console::progress("tracking", None));
+    for frame in stream {
+        run.take(frame?, follower)?;
+        if is_live { run.answer_at_once()? } else { run.answer()? }
+    }
+    Ok(())
+}
+
+fn plot(loaded: &Loaded, estimate: Option<Vec<f64>>, follower: &Follower) -> Result<()> {
     loaded.plot(|| {
         let map = |title, label, values: &[f64]| {
             Ok(loaded.map(title)?.with_values(label, values)?.into())
         };
-        let last = map(
-            "Estimate after the last frame",
-            "Value",
-            &estimate.unwrap_or_else(|| vec![f64::NAN; graph.node_count()]),
-        );
-        let deviations = follower
-            .tracker()
-            .and_then(Tracker::estimate)
-            .map(|tracked| map("Uncertainty", "Standard deviation", &tracked.sd));
+        let estimate = estimate.unwrap_or_else(|| vec![f64::NAN; loaded.names().node_count()]);
+        let last = map("Estimate after the last frame", "Value", &estimate);
+        let tracked = follower.tracker().and_then(Tracker::estimate);
+        let deviations = tracked.map(|it| map("Uncertainty", "Standard deviation", &it.sd));
         [last].into_iter().chain(deviations).collect()
-    })?;
-    // Last of all, so that a run that fails can be repeated from the same state.
-    Ok(save(&follower)?)
+    })
 }

@@ -1,0 +1,93 @@
+//! One frame's way through the follower and into the tables.
+
+use super::sides::Sides;
+use crate::commands::filters::Follower;
+use crate::console;
+use crate::missing::CODES_ADVICE;
+use anyhow::Result;
+use gsp_core::{Codes, Missing};
+use gsp_io::{Frame, TableWriter};
+use gsp_robust::Tracker;
+
+/// The nodes in the order of the output's columns.
+pub struct Layout(pub Vec<usize>);
+
+impl Layout {
+    /// A row of `values`, which is empty if there are none yet.
+    pub fn of(&self, values: Option<&[f64]>) -> impl Iterator<Item = f64> {
+        self.0.iter().map(move |&node| values.map_or(f64::NAN, |values| values[node]))
+    }
+}
+
+/// What the side files are written from, after a frame.
+pub struct Answer<'a> {
+    pub time: &'a str,
+    pub follower: &'a mut Follower,
+    pub layout: &'a Layout,
+}
+
+pub struct Run<'a> {
+    layout: Layout,
+    missing: Missing,
+    table: TableWriter,
+    sides: Sides<'a>,
+    /// The label of the last frame, and the estimate after it.
+    time: String,
+    estimate: Option<Vec<f64>>,
+    wild_count: usize,
+    codes: Codes,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(layout: Layout, missing: Missing, table: TableWriter, sides: Sides<'a>) -> Self {
+        let codes = Codes::default();
+        Self {
+            layout,
+            missing,
+            table,
+            sides,
+            time: String::new(),
+            estimate: None,
+            wild_count: 0,
+            codes,
+        }
+    }
+
+    /// Gives a frame to the follower, and writes its rows of the side files.
+    pub fn take(&mut self, frame: Frame, follower: &mut Follower) -> Result<()> {
+        let codes = follower.update(frame.readings, &self.missing, &mut self.estimate)?;
+        self.codes.merge(&codes);
+        let tracked = follower.tracker().and_then(Tracker::estimate);
+        self.wild_count += tracked.map_or(0, |tracked| tracked.rejected.len() - codes.total());
+        self.time = frame.time;
+        self.sides.write(&mut Answer { time: &self.time, follower, layout: &self.layout })
+    }
+
+    /// Writes the estimate after the frame that was taken last.
+    pub fn answer(&mut self) -> Result<()> {
+        Ok(self.table.row([&*self.time], self.layout.of(self.estimate.as_deref()))?)
+    }
+
+    /// The side files go first, so that whoever sees the estimate finds them complete.
+    pub fn answer_at_once(&mut self) -> Result<()> {
+        self.sides.flush()?;
+        self.answer()?;
+        Ok(self.table.flush()?)
+    }
+
+    /// Says what was left out, puts the files in place and returns the last estimate.
+    pub fn finish(self, lists_outliers: bool) -> Result<Option<Vec<f64>>> {
+        if !self.codes.is_empty() {
+            console::note(self.codes.describe("the stream") + CODES_ADVICE);
+        }
+        if self.wild_count > 0 && !lists_outliers {
+            console::note(format!(
+                "{} readings were rejected as wild; --outliers FILE lists them",
+                self.wild_count
+            ));
+        }
+        self.sides.finish()?;
+        self.table.finish()?;
+        Ok(self.estimate)
+    }
+}
