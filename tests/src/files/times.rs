@@ -137,7 +137,11 @@ fn a_footer_is_skipped_and_a_mistyped_time_is_an_error() {
     assert_eq!(found.values(), "1");
     assert_noted(&found.notes, "line 3: \"Total\" is no time");
     for typo in ["2024-03-O2", "2024-02-30", "", "lost"] {
-        assert_refused(read(&["2024-03-01", typo, "2024-03-03"]), "line 3");
+        let text = labelled(&["2024-03-01", typo, "2024-03-03"]);
+        assert_refused(Drained::file(&text), "line 3");
+        let history =
+            |path: &Path| Drained::of(Stream::open(path, sites().names())?.in_any_order());
+        assert_eq!(with_file(text, history).unwrap().frames.len(), 3);
     }
     assert_refused(read(&["28/02/24", "29/02/24", "30/02/24", "02/03/24"]), "line 4");
     assert_refused(read(&["20240227", "20240228", "20240229", "20240230"]), "line 5");

@@ -109,7 +109,8 @@ fn counter_restarts(series: &[&Entry], rises: usize, falls: usize) -> bool {
         alike +=
             usize::from(earlier.frame.readings == run[0].frame.readings && !run[0].frame.is_idle());
     }
-    if returns > 0 && (alike > 0 || unlike != 1) {
+    let is_one_correction = alike == 0 && unlike == 1;
+    if returns > 0 && !is_one_correction {
         return unlike >= alike;
     }
     // A counter falls most of the way to zero, and does not leap back as after a row that is late.

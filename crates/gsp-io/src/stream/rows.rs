@@ -165,7 +165,8 @@ impl Rows {
             self.table.note(format!("{} bad cells and rows were gaps or skipped", self.faults));
         }
         if self.strangers_rows > 0 {
-            self.table.note(format!("{} rows of unknown ids were skipped", self.strangers_rows));
+            self.table
+                .note(format!("rows of unknown ids that were skipped: {}", self.strangers_rows));
         }
     }
 

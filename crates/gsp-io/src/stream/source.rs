@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, Verdict};
 use super::order;
 use super::rows::{Entry, Rows};
-use super::stamp::{Notation, Stamp};
+use super::stamp::{Notation, Stamp, Stamps};
 use super::survey::Survey;
 use crate::Error;
 
@@ -28,7 +28,12 @@ impl Source {
         survey: &Survey,
         notation: Option<Notation>,
     ) -> Result<(Self, bool), Error> {
-        let mut file = FileRows { notation, last_line: survey.last_line, last: None };
+        let mut file = FileRows {
+            notation,
+            last_line: survey.last_line,
+            stamps: Stamps::default(),
+            last: None,
+        };
         let check_grouping = |rows: &Rows| {
             match survey.is_node_by_node() {
             true => Err(rows.table.refusal(
@@ -60,7 +65,13 @@ impl Source {
 
     pub fn pipe(rows: &Rows, after: Option<f64>) -> Self {
         let evidence = rows.evidence();
-        Self::Pipe(Box::new(PipeRows { evidence, after, last: None, notation: None }))
+        Self::Pipe(Box::new(PipeRows {
+            stamps: Stamps::default(),
+            evidence,
+            after,
+            last: None,
+            notation: None,
+        }))
     }
 
     pub fn step(&mut self, rows: &mut Rows) -> Result<Step, Error> {
@@ -89,6 +100,7 @@ fn recall(last: &Last, label: &str) -> Option<Option<f64>> {
 pub(super) struct FileRows {
     notation: Option<Notation>,
     last_line: usize,
+    stamps: Stamps,
     last: Last,
 }
 
@@ -100,7 +112,7 @@ impl FileRows {
         }
         let label = rows.label();
         let at = recall(&self.last, &label).unwrap_or_else(|| {
-            let at = self.notation.and_then(|notation| Stamp::of(&label).at(notation));
+            let at = self.notation.and_then(|notation| self.stamps.read(&label).at(notation));
             self.last = Some((label.clone(), at));
             at
         });
@@ -109,6 +121,7 @@ impl FileRows {
 }
 
 pub(super) struct PipeRows {
+    stamps: Stamps,
     evidence: Evidence,
     after: Option<f64>,
     last: Last,
@@ -132,7 +145,7 @@ impl PipeRows {
 
     /// None while the labels are no times, or the order of day and month is open.
     fn read(&mut self, label: &str, rows: &mut Rows) -> Result<Option<f64>, Error> {
-        let stamp = Stamp::of(label);
+        let stamp = self.stamps.read(label);
         self.evidence.add(label, &stamp);
         let verdict = self.evidence.verdict(self.after);
         let notation = match verdict {

@@ -55,6 +55,7 @@ const DATES: [(&str, &[Notation]); 19] = [
     ("%B/%Y", &ORDERS),
 ];
 const MARKS: [char; 3] = ['-', '.', ' '];
+const BEFORE_A_TIME: [char; 4] = ['T', ' ', '_', ','];
 const TIMES_OF_DAY: [&str; 8] =
     ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H", "%H%M", "%H%M%S%.f"];
 const OFFSETS: [&str; 2] = ["%:::z", "%z"];
@@ -71,33 +72,6 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    pub fn of(label: &str) -> Self {
-        // Adding zero makes one number of 0 and -0.
-        let number = as_number(label).map(|number| number + 0.0);
-        let mut stamp = Self { number, ..Self::default() };
-        if label.len() > LONGEST_LABEL {
-            return stamp;
-        }
-        if let Some((day, fraction)) = compact(as_whole(label)) {
-            return Self { days: [Some(day); 3], fraction, number };
-        }
-        if number.is_some() {
-            return stamp;
-        }
-        let slashed = label.replace(MARKS, "/");
-        for (format, orders) in DATES {
-            let Some((day, fraction)) = dated(format, &slashed, label) else { continue };
-            stamp.fraction = fraction;
-            for &order in orders {
-                stamp.days[order as usize] = Some(day);
-            }
-            if orders == ORDERS {
-                break;
-            }
-        }
-        stamp
-    }
-
     pub fn at(&self, notation: Notation) -> Option<f64> {
         match notation {
             Notation::Number => self.number,
@@ -111,8 +85,58 @@ impl Stamp {
     }
 }
 
-/// The day and its fraction, if `label`, which is `slashed` but for its marks, has this format.
-fn dated(format: &str, slashed: &str, label: &str) -> Option<(i32, f64)> {
+/// Reads labels one after another. Trying every format is slow, and most labels share their date.
+#[derive(Default)]
+pub(super) struct Stamps {
+    /// The last date that had a time of day, up to the mark between them, and its days.
+    date: String,
+    days: [Option<i32>; 3],
+}
+
+impl Stamps {
+    pub fn read(&mut self, label: &str) -> Stamp {
+        // Adding zero makes one number of 0 and -0.
+        let number = as_number(label).map(|number| number + 0.0);
+        let mut stamp = Stamp { number, ..Stamp::default() };
+        if label.len() > LONGEST_LABEL {
+            return stamp;
+        }
+        if let Some((day, fraction)) = compact(as_whole(label)) {
+            return Stamp { days: [Some(day); 3], fraction, number };
+        }
+        if number.is_some() {
+            return stamp;
+        }
+        let rest = label.strip_prefix(&self.date).filter(|_| !self.date.is_empty());
+        if let Some(fraction) = rest.and_then(fraction_of_day) {
+            return Stamp { days: self.days, fraction, number };
+        }
+        let slashed = label.replace(MARKS, "/");
+        let has_name = label.as_bytes().windows(3).any(|it| it.iter().all(u8::is_ascii_alphabetic));
+        for (format, orders) in DATES {
+            if !has_name && format.contains(['b', 'B']) {
+                continue;
+            }
+            let Some((day, rest)) = dated(format, &slashed, label) else { continue };
+            let Some(fraction) = fraction_of_day(rest) else { continue };
+            stamp.fraction = fraction;
+            for &order in orders {
+                stamp.days[order as usize] = Some(day);
+            }
+            if rest.starts_with(BEFORE_A_TIME) {
+                self.date = label[..=label.len() - rest.len()].into();
+                self.days = stamp.days;
+            }
+            if orders == ORDERS {
+                break;
+            }
+        }
+        stamp
+    }
+}
+
+/// The day and what follows it, if `label`, which is `slashed` but for its marks, has this format.
+fn dated<'a>(format: &str, slashed: &str, label: &'a str) -> Option<(i32, &'a str)> {
     let (parts, length) = BrokenDownTime::parse_prefix(format, slashed).ok()?;
     let rest = label.get(length..)?;
     if rest.starts_with(|c: char| c.is_ascii_digit()) {
@@ -124,7 +148,7 @@ fn dated(format: &str, slashed: &str, label: &str) -> Option<(i32, f64)> {
     }
     let year = parts.year().filter(|&year| year >= FIRST_YEAR)?;
     let date = Date::new(year, parts.month()?, parts.day().unwrap_or(1)).ok()?;
-    Some((day_of(date), fraction_of_day(rest)?))
+    Some((day_of(date), rest))
 }
 
 /// As `202403`, `20240301`, `2024030112` and `20240301T1200Z`.
@@ -146,7 +170,7 @@ fn day_of(date: Date) -> i32 {
 
 /// What follows a date, in days from its midnight in UTC.
 fn fraction_of_day(text: &str) -> Option<f64> {
-    let text = text.trim_start_matches(['T', ' ', '_', ',']);
+    let text = text.trim_start_matches(BEFORE_A_TIME);
     if text.is_empty() {
         return Some(0.0);
     }

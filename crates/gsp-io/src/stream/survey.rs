@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, Verdict};
 use super::order::{Place, Places};
 use super::rows::Rows;
-use super::stamp::{NOTATIONS, Notation, Stamp};
+use super::stamp::{NOTATIONS, Notation, Stamps};
 use crate::Error;
 use crate::error::quoted;
 use crate::text::begins_like_number;
@@ -17,6 +17,7 @@ type Label = (usize, String);
 
 #[derive(Default)]
 pub(super) struct Survey {
+    stamps: Stamps,
     evidence: Evidence,
     /// In each notation.
     trials: [Trial; 4],
@@ -92,7 +93,7 @@ impl Survey {
     }
 
     fn add(&mut self, line: usize, label: &str) {
-        let stamp = Stamp::of(label);
+        let stamp = self.stamps.read(label);
         self.label_runs += 1;
         self.evidence.add(label, &stamp);
         for notation in NOTATIONS {
@@ -139,7 +140,10 @@ impl Survey {
             Verdict::Likely(order) | Verdict::Guessed(order) => order,
         };
         match &self.trials[notation as usize].first_unread {
-            Some((line, label)) if *line <= self.last_line => Err(rows.mistyped(*line, label)),
+            Some((line, label)) if *line <= self.last_line => match needs_order {
+                true => Err(rows.mistyped(*line, label)),
+                false => Ok(None),
+            },
             _ => Ok(Some(notation)),
         }
     }
