@@ -143,6 +143,13 @@ fn a_failed_start_leaves_the_side_files() {
 }
 
 #[test]
+fn an_error_saves_what_was_answered() {
+    let folder = Folder::new();
+    assert!(!folder.pipe(&(stream(0..12) + "when,1,2\n"), "").1);
+    assert!(folder.state() == state_after(0..12));
+}
+
+#[test]
 fn a_note_does_not_wait_for_the_next_frame() {
     let folder = Folder::new();
     let mut command = folder.command("track --nodes nodes.csv --stream -");

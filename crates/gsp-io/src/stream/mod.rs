@@ -167,6 +167,11 @@ impl Stream {
         self.rows.table.is_live()
     }
 
+    /// Whether it has begun newest first, for which a pipe is refused after a few frames.
+    pub fn runs_backwards(&self) -> bool {
+        self.sieve.runs_backwards()
+    }
+
     /// Whether it has a row for each reading, as in `time,id,value`.
     pub fn is_long(&self) -> bool {
         self.gatherer.is_some()

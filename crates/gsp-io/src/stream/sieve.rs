@@ -49,7 +49,7 @@ impl Sieve {
             self.opening_falls += usize::from(falls && !self.has_risen);
             self.last = Some(at);
         }
-        if watches_order && self.opening_falls >= STEPS_OF_A_REVERSAL {
+        if watches_order && self.runs_backwards() {
             return Err(rows.table.error(
                 "the newest frame comes first, and a pipe cannot be put in order; send the oldest first, or name a file",
             ));
@@ -78,6 +78,10 @@ impl Sieve {
             ));
         }
         Ok(true)
+    }
+
+    pub fn runs_backwards(&self) -> bool {
+        self.opening_falls >= STEPS_OF_A_REVERSAL
     }
 
     fn end_skipping(&mut self, rows: &mut Rows) {

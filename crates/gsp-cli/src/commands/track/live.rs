@@ -33,15 +33,14 @@ pub fn follow(stream: Stream, run: &mut Run, follower: &mut Follower, save: Save
     for number in [SIGINT, SIGTERM] {
         signal_hook::flag::register_usize(number, signal.clone(), number as usize)?;
     }
-    let now = Instant::now();
     let keeper = Mutex::new(Keeper {
         follower,
         save,
         signal,
         is_unsaved: false,
         is_answering: false,
-        last_frame: now,
-        next_save: now,
+        last_frame: Instant::now(),
+        next_save: None,
     });
     let (running, end) = mpsc::channel::<()>();
     let outcome = std::thread::scope(|scope| {
@@ -56,10 +55,13 @@ pub fn follow(stream: Stream, run: &mut Run, follower: &mut Follower, save: Save
     outcome
 }
 
-fn answer_all(stream: Stream, run: &mut Run, keeper: &Mutex<Keeper>) -> Result<()> {
-    for frame in stream {
-        let frame = frame?;
+fn answer_all(mut stream: Stream, run: &mut Run, keeper: &Mutex<Keeper>) -> Result<()> {
+    while let Some(frame) = stream.next() {
         let mut held = lock(keeper);
+        // A state of the newest frames would have the mended run skip all the others.
+        held.is_unsaved &= !stream.runs_backwards();
+        let frame = frame?;
+        held.next_save.get_or_insert_with(|| Instant::now() + SILENCE);
         // A frame that fails half way is never saved.
         held.is_unsaved = false;
         run.take(frame, held.follower)?;
@@ -100,7 +102,8 @@ struct Keeper<'a> {
     /// Whether the last frame's answer is still being written.
     is_answering: bool,
     last_frame: Instant,
-    next_save: Instant,
+    /// The first is a while after the first frame, so that a pipe that is refused at once leaves none.
+    next_save: Option<Instant>,
 }
 
 impl Keeper<'_> {
@@ -109,7 +112,7 @@ impl Keeper<'_> {
         if self.is_answering && silence < STALL {
             return Ok(());
         }
-        if silence >= SILENCE || Instant::now() >= self.next_save {
+        if silence >= SILENCE || self.next_save.is_some_and(|due| Instant::now() >= due) {
             self.save()?;
         }
         self.obey_signal()
@@ -120,7 +123,7 @@ impl Keeper<'_> {
             let start = Instant::now();
             (self.save)(self.follower)?;
             self.is_unsaved = false;
-            self.next_save = start + start.elapsed().div_f64(SAVING_SHARE);
+            self.next_save = Some(start + start.elapsed().div_f64(SAVING_SHARE));
         }
         Ok(())
     }
