@@ -64,7 +64,7 @@ fn condition(text: &str) -> Result<(String, String)> {
     Ok((column.into(), text.into()))
 }
 
-fn bounds(text: &str) -> Result<Bounds> {
+pub fn bounds(text: &str) -> Result<Bounds> {
     if text.eq_ignore_ascii_case("none") {
         return Ok(Bounds::NONE);
     }

@@ -44,6 +44,6 @@ pub use names::Names;
 pub use network::{Columns, Network};
 pub use output::{Output, TableWriter};
 pub use reader::Reader;
-pub use state::{read_state, write_state};
+pub use state::{Saved, foreign_state, read_saved, read_state, write_state};
 pub use stream::{Frame, Stream};
 pub use values::{Readings, read_nodes_listed, read_readings, read_signal, read_signals};

@@ -49,8 +49,10 @@ mod tuning;
 pub use adaptive_sampling::{AdaptiveOptions, AdaptiveSampling, Thresholding};
 pub use error::Error;
 pub use filter::{Filter, FilterOptions, Rule};
-pub use gsp_core::{Band, Codes, Graph, Laplacian, Missing, Noise, Reading, Spectrum};
+pub use gsp_core::{
+    Band, Bounds, Codes, Graph, Laplacian, Missing, Noise, Points, Reading, Spectrum,
+};
 pub use loss::Loss;
 pub use start::Start;
 pub use theory::Theory;
-pub use tracker::{Tracked, Tracker, TrackerState};
+pub use tracker::{Fault, FaultKind, Moment, Stamp, Tracked, Tracker, TrackerState};

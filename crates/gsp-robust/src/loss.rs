@@ -26,6 +26,9 @@ impl Loss {
     #[doc(alias = "LMS")]
     pub const SQUARED: Self = Self(Kind::Squared);
 
+    /// The power for least mean p-th power if the user gives none: near the robust end.
+    pub const DEFAULT_POWER: f64 = 1.2;
+
     /// φ(e) = e · exp(−e² / 2c²), with `scale` c: the paper's WL-G.
     pub fn welsch(scale: f64) -> Result<Self, Error> {
         check::that(scale.is_normal() && scale > 0.0, "the scale", scale, "positive and finite")?;

@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use gsp_core::{Codes, Graph, Laplacian, Missing, Reading, Spectrum};
 use gsp_robust::{
-    AdaptiveOptions, AdaptiveSampling, Filter, FilterOptions, Loss, Rule, Start, Thresholding,
-    Tracker,
+    AdaptiveOptions, AdaptiveSampling, Filter, FilterOptions, Loss, Rule, Stamp, Start,
+    Thresholding, Tracker,
 };
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -110,11 +110,12 @@ impl FilterFlags {
         }
     }
 
-    pub fn follower(&self, graph: &Graph, sensors: usize, missing: &Missing) -> Result<Follower> {
+    /// The named filter; none if the tracker is to run.
+    pub fn follower(&self, graph: &Graph, sensors: usize) -> Result<Option<Follower>> {
         let loss = match (self.scale, self.power, self.filter) {
             (Some(scale), ..) => Loss::welsch(scale)?,
             (_, Some(power), _) => Loss::power(power)?,
-            (.., FilterName::Lmp) => Loss::power(1.2)?,
+            (.., FilterName::Lmp) => Loss::power(Loss::DEFAULT_POWER)?,
             (.., FilterName::Welsch | FilterName::Ags) => Loss::default(),
             _ => Loss::SQUARED,
         };
@@ -123,10 +124,7 @@ impl FilterFlags {
             if let Some(StartName::Zero) = self.start { Start::Zero } else { Start::FirstFrame },
         );
         let rule = match self.filter {
-            FilterName::Auto => {
-                let tracker = Tracker::new(graph)?.with_missing(missing.clone());
-                return Ok(Follower::Tracker(Box::new(tracker)));
-            }
+            FilterName::Auto => return Ok(None),
             FilterName::Ags => {
                 let thresholding = match self.thresholding {
                     Some(ThresholdingName::Soft) => Thresholding::Soft,
@@ -135,10 +133,9 @@ impl FilterFlags {
                 };
                 let options =
                     AdaptiveOptions { loss, step, threshold: self.threshold, thresholding, start };
-                return Ok(Follower::Adaptive(Box::new(AdaptiveSampling::new(
-                    &Spectrum::new(graph, Laplacian::Combinatorial)?,
-                    options,
-                )?)));
+                let spectrum = Spectrum::new(graph, Laplacian::Combinatorial)?;
+                let filter = AdaptiveSampling::new(&spectrum, options)?;
+                return Ok(Some(Follower::Adaptive(Box::new(filter))));
             }
             FilterName::Nlms => Rule::Normalised,
             FilterName::Rls => Rule::Recursive { forgetting: self.forgetting, variances: None },
@@ -154,10 +151,8 @@ impl FilterFlags {
                 band.bandwidth()
             ));
         }
-        Ok(Follower::Band(Box::new(Filter::with_options(
-            band,
-            FilterOptions { loss, rule, step, start },
-        )?)))
+        let filter = Filter::with_options(band, FilterOptions { loss, rule, step, start })?;
+        Ok(Some(Follower::Band(Box::new(filter))))
     }
 }
 
@@ -166,6 +161,7 @@ impl Follower {
     /// codes for "no reading". There is no estimate before the first sound reading.
     pub fn update(
         &mut self,
+        stamp: Stamp,
         mut readings: Vec<Reading>,
         missing: &Missing,
         estimate: &mut Option<Vec<f64>>,
@@ -179,7 +175,7 @@ impl Follower {
         };
         let (codes, latest) = match self {
             Self::Tracker(tracker) => {
-                tracker.update(&readings)?;
+                tracker.update_at(stamp, &readings)?;
                 *estimate = tracker.estimate().map(|tracked| tracked.mean.clone());
                 return Ok(tracker.codes().clone());
             }

@@ -1,307 +1,123 @@
-//! One frame of the Kalman filter on one patch.
+//! The covariance P of the errors on one patch, and the corrections that it gives.
 //!
-//! With P the predicted covariance, S the nodes read, R their noise and A = P_SS + R,
+//! A step keeps the share k of the errors. With S the nodes read, e their innovations, R their noise
+//! and A = P_SS + R,
 //!
 //! ```text
-//! x ← x + P_·S A⁻¹ e      P ← P − P_·S A⁻¹ P_S·
+//! predict    P ← k² P + Q                                    O(n²)
+//! correct    x ← x + P_·S A⁻¹ e,  P ← P − P_·S A⁻¹ P_S·      O(n³)
 //! ```
 //!
 //! At the nodes read, P_SS A⁻¹ = I − R A⁻¹. That halves the work and subtracts nothing large, so P
 //! stays positive.
 
-use super::dynamics::{Dynamics, Forecast, with_common};
-use super::screen::{Change, Screen, Screened};
+use super::dynamics::{Dynamics, with_common};
+use super::screen::Screened;
 use super::triangle::Triangle;
-use crate::tuning::robust_deviation;
 use faer::Mat;
-use gsp_core::Reading;
 use gsp_core::numeric::dense::{self, Cholesky};
-use gsp_core::numeric::selection::{Candidate, Pool};
 use gsp_core::numeric::simd::dot;
-use gsp_core::numeric::statistics::{NORMAL_MEDIAN_DEVIATION, median, quantile};
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) enum Kalman {
-    #[default]
-    Unread,
-    /// Every reading so far has had this value, so nothing tells the scale.
-    Constant(f64),
-    Running(Box<Running>),
-}
+/// The least share of its variance that a correction leaves a node, against rounding.
+const LEAST_LEFT: f64 = 1e-12;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Running {
-    values: Vec<f64>,
-    covariance: Triangle,
-    /// The spread of the first frame, which set every scale.
-    first_spread: f64,
-    dynamics: Dynamics,
-    screen: Screen,
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Kalman {
+    /// P
+    pub covariance: Triangle,
+    pub dynamics: Dynamics,
 }
 
 impl Kalman {
-    pub fn fits(&self, size: usize) -> bool {
-        match self {
-            Self::Unread => true,
-            Self::Constant(value) => value.is_finite(),
-            Self::Running(running) => {
-                let Running { values, covariance, dynamics, screen, .. } = &**running;
-                let finite = values.len() == size && values.iter().all(|value| value.is_finite());
-                finite && covariance.fits(size) && dynamics.fits(size) && screen.fits(size)
-            }
-        }
-    }
-
-    /// `readings` ascend by node.
-    pub fn update(&mut self, likeness: &Triangle, readings: &[Reading]) {
-        if !matches!(self, Self::Running(running) if running.dynamics.frames > 10.0)
-            && !readings.is_empty()
-        {
-            self.start(likeness, readings);
-        }
-        if let Self::Running(running) = self {
-            running.update(likeness, readings);
-        }
-    }
-
-    /// Starts from this frame if it is the first to show a scale, or shows that the first was wild.
-    fn start(&mut self, likeness: &Triangle, readings: &[Reading]) {
-        let level = median(&mut readings.iter().map(|reading| reading.value).collect::<Vec<_>>());
-        let spread = robust_deviation(
-            &mut readings.iter().map(|reading| (reading.value - level).abs()).collect::<Vec<_>>(),
-        );
-        // A few readings may lie close together by chance.
-        let margin = if readings.len() < 4 { 300.0 } else { 6.0 };
-        let spread = match *self {
-            Self::Running(ref running)
-                if spread == 0.0 || margin * spread > running.first_spread =>
-            {
-                return;
-            }
-            Self::Constant(before) if spread == 0.0 => (level - before).abs(),
-            _ => spread,
-        };
-        *self = if spread > 1e-100 {
-            Self::Running(Box::new(Running::new(likeness, level, spread)))
-        } else {
-            Self::Constant(level)
-        };
-    }
-
-    /// The mean and the deviation at a node.
-    pub fn estimate(&self, node: usize) -> (f64, f64) {
-        match self {
-            Self::Unread => (0.0, f64::INFINITY),
-            Self::Constant(value) => (*value, f64::INFINITY),
-            Self::Running(running) => {
-                (running.values[node], running.covariance[(node, node)].sqrt())
-            }
-        }
-    }
-
-    pub fn doubts(&self, node: usize) -> bool {
-        matches!(self, Self::Running(running) if running.screen.doubts(node))
-    }
-
-    /// The covariance of the next frame, with the `owned` nodes open to be read.
-    pub fn outlook(&self, likeness: &Triangle, owned: &[bool]) -> Pool {
-        // A patch that knows nothing yet comes before all that do.
-        let mut next = if let Self::Running(running) = self {
-            running.clone()
-        } else {
-            Box::new(Running::new(likeness, 0.0, 1e60))
-        };
-        let Running { values, covariance, dynamics, .. } = &mut *next;
-        dynamics.widen(covariance, likeness, &dynamics.forecast(values), dynamics.volatility, 0.0);
-        let candidate = |row: usize| Candidate {
-            row,
-            noise: dynamics.noise(row),
-            revealed: 0.0,
-            cost: if owned[row] { 1.0 } else { f64::INFINITY },
-        };
-        let size = owned.len();
-        Pool::new(
-            Mat::from_fn(size, size, |i, j| covariance[(i, j)]),
-            &vec![1.0; size],
-            (0..size).map(candidate).collect(),
-        )
-    }
-}
-
-impl Running {
-    fn new(likeness: &Triangle, level: f64, spread: f64) -> Self {
-        let size = likeness.size();
-        let prior = |i, j| {
-            0.5 * spread * spread * (with_common(likeness[(i, j)]) + f64::from(u8::from(i == j)))
-        };
+    /// Knows only that the values have this `spread`, half of which is each node's own.
+    pub fn new(likeness: &Triangle, spread: f64) -> Self {
+        let own = |i, j| if i == j { 1.0 } else { 0.0 };
+        let prior = |i, j| 0.5 * spread * spread * (with_common(likeness[(i, j)]) + own(i, j));
         Self {
-            values: vec![level; size],
-            covariance: Triangle::from_fn(size, prior),
-            first_spread: spread,
-            dynamics: Dynamics::new(likeness, size, level, spread),
-            screen: Screen::new(size, spread),
+            covariance: Triangle::from_fn(likeness.size(), prior),
+            dynamics: Dynamics::new(likeness, spread),
         }
     }
 
-    fn update(&mut self, likeness: &Triangle, readings: &[Reading]) {
-        let forecast = self.dynamics.forecast(&self.values);
-        if readings.is_empty() {
-            return self.dynamics.widen(
-                &mut self.covariance,
-                likeness,
-                &forecast,
-                self.dynamics.volatility,
-                0.0,
-            );
-        }
-        self.values.iter_mut().zip(&forecast.moves).for_each(|(value, change)| *value += change);
-        let (innovations, front) = self.predict(likeness, &forecast, readings);
-        let noise: Vec<f64> = readings
-            .iter()
-            .map(|r| self.dynamics.noise(r.node).max(1e-10 * self.covariance[(r.node, r.node)]))
-            .collect();
-        let mut among_read = Mat::zeros(readings.len(), readings.len());
-        for (i, reading) in readings.iter().enumerate() {
-            let row = self.covariance.row(reading.node);
-            readings[..=i]
-                .iter()
-                .enumerate()
-                .for_each(|(j, other)| among_read[(i, j)] = row[other.node]);
+    /// Whether it can be worked with. Only a stored one may not.
+    pub fn is_sound(&self) -> bool {
+        let Dynamics { frames, volatility, corrections, own, least_own, counts } = &self.dynamics;
+        let mut matrices = self.covariance.entries().iter().chain(corrections.entries());
+        let variances = [self.covariance.diagonal(), corrections.diagonal()].concat();
+        matrices.all(|entry| entry.is_finite())
+            && own.iter().chain([volatility, least_own]).all(|&it| it > 0.0 && it.is_finite())
+            && variances.iter().chain(counts).chain([frames]).all(|&it| it >= 0.0 && it.is_finite())
+    }
+
+    /// Keeps the share `kept` of the errors, and adds so many `steps` of Q.
+    pub fn predict(&mut self, likeness: &Triangle, units: &[f64], kept: f64, steps: f64) {
+        self.dynamics.widen(&mut self.covariance, likeness, units, kept * kept, steps);
+    }
+
+    /// A⁻¹ for the nodes `read`, which ascend.
+    pub fn precision(&mut self, read: &[usize], noise: &[f64]) -> Option<Mat<f64>> {
+        let mut among_read = Mat::zeros(read.len(), read.len());
+        for (i, &node) in read.iter().enumerate() {
+            let row = self.covariance.row(node);
+            for (j, &other) in read[..=i].iter().enumerate() {
+                among_read[(i, j)] = row[other];
+            }
             among_read[(i, i)] += noise[i];
         }
-        let Some(factor) = Cholesky::new(among_read) else {
+        let factor = Cholesky::new(among_read);
+        if factor.is_none() {
             // Only overflow or a made-up state comes here. Forgetting the correlations mends it.
-            self.covariance = Triangle::from_fn(self.values.len(), |i, j| {
-                if i == j { self.covariance[(i, i)].abs() } else { 0.0 }
-            });
-            return;
-        };
-        let screened = self.screen.screen(factor.inverse(), &innovations);
-        let corrections = self.correct(readings, &innovations, &noise, &screened);
-        if self.dynamics.frames > 0.0 {
-            self.dynamics.learn(&forecast, readings, &screened, corrections, front);
+            let variances = self.covariance.diagonal();
+            let entry = |i: usize, j| if i == j { variances[i].abs() } else { 0.0 };
+            self.covariance = Triangle::from_fn(variances.len(), entry);
         }
-        for (Reading { node, value }, change) in
-            self.screen.review(readings, &screened, self.dynamics.frames)
-        {
-            let jump = value - std::mem::replace(&mut self.values[node], value);
-            (0..self.values.len())
-                .filter(|&other| other != node)
-                .for_each(|other| self.covariance[(node, other)] = 0.0);
-            self.dynamics.jump(node, jump);
-            if change == Change::Livelier {
-                self.dynamics.expect(node, jump);
-            }
-        }
-        self.dynamics.settle(&self.values);
-    }
-
-    /// Widens the covariance for this frame, and returns the innovations and their common part.
-    ///
-    /// What most readings do is no impulse: a median far from zero is a front, and a wide spread
-    /// about it is a burst of volatility.
-    fn predict(
-        &mut self,
-        likeness: &Triangle,
-        forecast: &Forecast,
-        readings: &[Reading],
-    ) -> (Vec<f64>, f64) {
-        let mut innovations: Vec<f64> =
-            readings.iter().map(|r| r.value - self.values[r.node]).collect();
-        let expected = |r: &Reading| {
-            (self.covariance[(r.node, r.node)]
-                + self.dynamics.volatility * forecast.variances[r.node])
-                .sqrt()
-        };
-        let deviations: Vec<f64> = readings.iter().map(expected).collect();
-        let mut scratch = innovations.clone();
-        let many = readings.len() >= 5;
-        let unanimous = readings.len() > 1
-            && innovations.iter().all(|e| (0.5..=2.0).contains(&(e / innovations[0])));
-        let common = if many || unanimous { median(&mut scratch) } else { 0.0 };
-        (0..scratch.len())
-            .for_each(|i| scratch[i] = (innovations[i] - common).abs() / deviations[i]);
-        let burst = if many {
-            (0.6 * quantile(&mut scratch, 0.5) / NORMAL_MEDIAN_DEVIATION).clamp(1.0, 1e6)
-        } else {
-            1.0
-        };
-
-        // The bulk of a great front moves every node outright; a variance of that size would cost digits.
-        let reach = 10.0 * burst * deviations.iter().sum::<f64>() / deviations.len() as f64;
-        let front = common.clamp(-reach, reach);
-        for (node, value) in self.values.iter_mut().enumerate() {
-            *value += common - front;
-            self.dynamics.jump(node, common - front);
-        }
-        for (innovation, deviation) in innovations.iter_mut().zip(deviations) {
-            let limit = reach + 1e4 * burst * deviation;
-            *innovation = (*innovation - (common - front)).clamp(-limit, limit);
-        }
-        self.dynamics.widen(
-            &mut self.covariance,
-            likeness,
-            forecast,
-            self.dynamics.volatility * burst * burst,
-            front * front,
-        );
-        self.dynamics.volatility *= burst;
-        (innovations, front)
+        factor.map(|factor| factor.inverse())
     }
 
     /// Conditions on the frame, and returns the change at each node.
-    fn correct(
+    pub fn correct(
         &mut self,
-        readings: &[Reading],
+        read: &[usize],
         innovations: &[f64],
         noise: &[f64],
-        screened: &Screened,
+        Screened { inverse, pulls, readings }: &Screened,
     ) -> Vec<f64> {
-        let Screened { inverse, pulls, weights, doubted, .. } = screened;
-        let (size, covariance) = (self.values.len(), &mut self.covariance);
-        let plain: Vec<(usize, usize)> = (0..readings.len())
-            .filter(|&k| weights[k] == 1.0)
-            .map(|k| (k, readings[k].node))
-            .collect();
-        let mut is_plain = vec![false; size];
-        plain.iter().for_each(|&(_, node)| is_plain[node] = true);
-        let others: Vec<usize> = (0..size).filter(|&node| !is_plain[node]).collect();
-        let cross = Mat::from_fn(readings.len(), others.len(), |k, o| {
-            covariance[(readings[k].node, others[o])]
-        });
+        let covariance = &mut self.covariance;
+        let size = covariance.size();
+        let is_plain = |&(k, _): &(usize, usize)| !readings[k].is_surprise();
+        let plain = Vec::from_iter(read.iter().copied().enumerate().filter(is_plain));
+        let mut is_other = vec![true; size];
+        for &(_, node) in &plain {
+            is_other[node] = false;
+        }
+        let others = Vec::from_iter((0..size).filter(|&node| is_other[node]));
+        let cross = Mat::from_fn(read.len(), others.len(), |k, o| covariance[(read[k], others[o])]);
         let gains = dense::product(inverse.as_ref(), cross.as_ref());
         let explained = dense::product(cross.transpose(), gains.as_ref());
 
         let mut corrections = vec![0.0; size];
         for (o, &node) in others.iter().enumerate() {
             corrections[node] = dot(cross.col_as_slice(o), pulls);
-            let (row, gains) = (covariance.row_mut(node), gains.col_as_slice(o));
-            let least = 1e-12 * row[node];
-            others[..=o]
-                .iter()
-                .zip(explained.col_as_slice(o))
-                .for_each(|(&other, explained)| row[other] -= explained);
+            let row = covariance.row_mut(node);
+            let least = LEAST_LEFT * row[node];
+            for (&other, explained) in others[..=o].iter().zip(explained.col_as_slice(o)) {
+                row[other] -= explained;
+            }
             row[node] = row[node].max(least);
-            plain.iter().for_each(|&(k, read)| covariance[(node, read)] = gains[k] * noise[k]);
+            let gains = gains.col_as_slice(o);
+            for &(k, read) in &plain {
+                covariance[(node, read)] = gains[k] * noise[k];
+            }
         }
         for (place, &(k, node)) in plain.iter().enumerate() {
             corrections[node] = innovations[k] - noise[k] * pulls[k];
-            let (row, inverse) = (covariance.row_mut(node), inverse.col_as_slice(k));
-            plain[..=place]
-                .iter()
-                .for_each(|&(l, other)| row[other] = -noise[k] * inverse[l] * noise[l]);
-            row[node] = (row[node] + noise[k]).max(1e-12 * noise[k]);
+            let row = covariance.row_mut(node);
+            let inverse = inverse.col_as_slice(k);
+            for &(l, other) in &plain[..=place] {
+                row[other] = -noise[k] * inverse[l] * noise[l];
+            }
+            row[node] = (row[node] + noise[k]).max(LEAST_LEFT * noise[k]);
         }
-        // A reading half believed leaves doubt about which half is right.
-        for &(k, residual) in doubted {
-            covariance[(readings[k].node, readings[k].node)] +=
-                weights[k] * (1.0 - weights[k]) * residual * residual;
-        }
-        self.values
-            .iter_mut()
-            .zip(&corrections)
-            .for_each(|(value, correction)| *value += correction);
         corrections
     }
 }

@@ -1,50 +1,86 @@
 //! The self-tuning tracker: a Kalman filter whose state is every node's value.
 //!
-//! | Module | Job |
-//! | --- | --- |
-//! | `dynamics` | what a frame is expected to bring, learned from the frames so far |
-//! | `screen` | which readings are wild |
-//! | `kalman` | one frame on one patch of nodes, O(n³) |
-//! | `patches` | a large graph as overlapping patches, so that a frame costs O(N) |
-//! | `silent` | nodes that have never reported |
+//! A frame's time becomes steps. The [`Model`] predicts each step, is corrected by the frame, and
+//! learns from it. A module uses only those above it.
+//!
+//! | Layer | Modules | Job |
+//! | --- | --- | --- |
+//! | tools | `running`, `triangle`, `fault`, `patches` | means, matrices, public values; a large graph as overlapping patches |
+//! | time | `clock`, `period`, `cycle` | times as steps; a daily or other cycle |
+//! | forecast | `scale`, `peers`, `motion` | the transform and the floor; what the other sensors say; where values go |
+//! | one patch | `dynamics`, `screen`, `kalman` | how far a forecast misses; surprises set aside; the covariance |
+//! | one sensor | `verdicts`, `recent`, `events`, `noise`, `episode`, `health` | event or impulse; noise; faults |
+//! | one frame | `correction`, `model`, `update`, `learning` | predict, correct and learn |
+//! | around it | `phase`, `silent`, `wanted`, `memory`, `stored` | the start; nodes never read; picks; the saved form |
 
+mod clock;
+mod correction;
+mod cycle;
 mod dynamics;
+mod episode;
+mod events;
+mod fault;
+mod health;
 mod kalman;
+mod learning;
+mod memory;
+mod model;
+mod motion;
+mod noise;
 mod patches;
+mod peers;
+mod period;
+mod phase;
+mod recent;
+mod running;
+mod scale;
 mod screen;
 mod silent;
+mod stored;
 mod triangle;
+mod update;
+mod verdicts;
+mod wanted;
 
 use crate::Error;
 use crate::error::check_frame;
+pub use fault::{Fault, FaultKind, Moment, Stamp};
 use gsp_core::numeric::check;
-use gsp_core::{Codes, Graph, Missing, Reading};
-use kalman::Kalman;
-use patches::Patch;
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use gsp_core::{Bounds, Codes, Graph, Missing, Points, Reading};
+use memory::Memory;
+use model::Model;
+use patches::{MOST_WHOLE, Patch};
+use phase::Phase;
 use silent::Silent;
+use std::sync::OnceLock;
+pub use stored::TrackerState;
 
-/// Up to this size the whole graph is one patch.
-const MOST_WHOLE: usize = 512;
+/// [`Tracker::default_count`] is one node in so many.
+const NODES_A_PICK: usize = 10;
 
 /// Follows any signal on a graph, in any unit, with no parameters and in constant memory.
 ///
-/// A reading that its neighbours and its past both contradict is rejected. A change of the whole
-/// network is followed at once, and a change at one node after three readings that agree. A code
-/// for "no reading" is never followed: see [`Missing`].
+/// It learns how the values move and how noisy the readings are. A reading that its neighbours and
+/// its past both contradict is rejected, unless neighbours or the next reading bear it out. A sensor
+/// that is stuck or stays off is named as a [`Fault`] and left out until it is mended. A code for
+/// "no reading" is never followed: see [`Missing`].
+///
+/// What the `with_` methods set is no part of the [`state`](Self::state), so a resumed tracker
+/// must be told again.
 pub struct Tracker {
     graph: Graph,
-    patches: Vec<Patch>,
-    state: TrackerState,
-    silent: Option<Silent>,
-    marks: Vec<bool>,
-    /// The frame by node, NaN where there is no reading.
-    frame: Vec<f64>,
-    tracked: Option<Tracked>,
+    points: Option<Points>,
     missing: Missing,
+    bounds: Option<Bounds>,
+    patches: Vec<Patch>,
+    memory: Memory,
+    silent: Silent,
+    /// All false between frames.
+    marks: Vec<bool>,
+    tracked: Option<Tracked>,
     /// The codes in the last frame.
     codes: Codes,
+    state: OnceLock<TrackerState>,
 }
 
 /// What a [`Tracker`] knows after a frame.
@@ -53,19 +89,13 @@ pub struct Tracker {
 pub struct Tracked {
     /// The estimate at every node.
     pub mean: Vec<f64>,
-    /// Its standard deviation; infinite until two readings have differed.
+    /// Its standard deviation; infinite until two readings have differed. While a node's last
+    /// reading is in doubt, 1.96 of it reach that reading.
     pub sd: Vec<f64>,
     /// The frame's readings that were taken to be wild or [codes](Tracker::codes), by ascending node.
     pub rejected: Vec<Reading>,
-}
-
-/// All that a [`Tracker`] has learned, for saving with serde.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TrackerState {
-    /// A checksum of the edges, without their weights.
-    graph: u64,
-    reported: Vec<bool>,
-    filters: Vec<Kalman>,
+    /// The faults that last, and those that ended with this frame, by ascending node.
+    pub faults: Vec<Fault>,
 }
 
 impl Tracker {
@@ -74,104 +104,121 @@ impl Tracker {
         if graph.node_count() > MOST_WHOLE {
             return Self::in_patches(graph);
         }
-        Self::on(graph, vec![Patch::new(graph, (0..graph.node_count()).collect(), |_| true)?])
+        Self::on(graph, patches::whole(graph)?, Memory::new(graph.node_count()))
     }
 
     /// A tracker that runs one small filter on each of many overlapping patches, at a cost that is
     /// linear in the number of nodes.
     pub fn in_patches(graph: &Graph) -> Result<Self, Error> {
-        let nodes = graph.node_count();
-        check::memory(400.0 * nodes as f64, || format!("tracking {nodes} nodes"))?;
-        Self::on(graph, patches::cover(graph)?)
+        Self::on(graph, patches::cover(graph, Vec::new())?, Memory::new(graph.node_count()))
     }
 
-    fn on(graph: &Graph, patches: Vec<Patch>) -> Result<Self, Error> {
-        let (nodes, filters) =
-            (graph.node_count(), patches.iter().map(|_| Kalman::default()).collect());
-        let mix = |hash: u64, (i, j, _): (usize, usize, f64)| {
-            (hash ^ ((i as u64) << 32 | j as u64)).wrapping_mul(0x0100_0000_01b3).rotate_left(23)
-        };
-        let state = TrackerState {
-            graph: graph.edges().fold(nodes as u64, mix),
-            reported: vec![false; nodes],
-            filters,
-        };
-        Ok(Self {
+    /// Goes on from a saved state, exactly as the tracker that saved it would have.
+    pub fn resume(graph: &Graph, state: TrackerState) -> Result<Self, Error> {
+        if !state.is_for(graph) {
+            return Err(Error::ForeignState);
+        }
+        Self::resume_changed(graph, state, &Vec::from_iter((0..graph.node_count()).map(Some)))
+    }
+
+    /// As [`resume`](Self::resume), after sensors were added or retired. `former` gives the number
+    /// that each node had, or none for a new one. The nodes that stay must mostly be joined as before.
+    pub fn resume_changed(
+        graph: &Graph,
+        state: TrackerState,
+        former: &[Option<usize>],
+    ) -> Result<Self, Error> {
+        check::length("the former numbers", former.len(), graph.node_count())?;
+        let (patches, memory) = state.open(graph, former)?;
+        Self::on(graph, patches, memory)
+    }
+
+    fn on(graph: &Graph, patches: Vec<Patch>, memory: Memory) -> Result<Self, Error> {
+        let mut tracker = Self {
             graph: graph.clone(),
-            patches,
-            state,
-            silent: None,
-            marks: vec![false; nodes],
-            frame: vec![f64::NAN; nodes],
-            tracked: None,
+            points: None,
             missing: Missing::default(),
+            bounds: None,
+            patches,
+            silent: Silent::new(graph, None, &memory.reported)?,
+            memory,
+            marks: vec![false; graph.node_count()],
+            tracked: None,
             codes: Codes::default(),
-        })
+            state: OnceLock::new(),
+        };
+        tracker.publish(Vec::new(), Vec::new());
+        Ok(tracker)
     }
 
-    /// Sets which numbers mean "no reading". It is no part of the [`state`](Self::state), so a
-    /// resumed tracker must be told again.
+    /// Sets which numbers mean "no reading".
     #[must_use]
     pub fn with_missing(self, missing: Missing) -> Self {
         Self { missing, ..self }
     }
 
-    /// Goes on from a saved state, exactly as the tracker that saved it would have.
-    pub fn resume(graph: &Graph, state: TrackerState) -> Result<Self, Error> {
-        let mut tracker =
-            if state.filters.len() > 1 { Self::in_patches(graph)? } else { Self::new(graph)? };
-        let fits = state.graph == tracker.state.graph
-            && state.reported.len() == graph.node_count()
-            && state.filters.len() == tracker.patches.len()
-            && state
-                .filters
-                .iter()
-                .zip(&tracker.patches)
-                .all(|(filter, patch)| filter.fits(patch.nodes.len()));
-        if !fits {
-            return Err(Error::ForeignState);
-        }
-        tracker.silent = Silent::new(graph, &state.reported)?;
-        tracker.state = state;
-        tracker.publish(Vec::new());
-        Ok(tracker)
+    /// Keeps the estimates within a range. By default they have a floor at zero until the stream
+    /// shows that it can be negative; [`Bounds::NONE`] lifts that.
+    #[must_use]
+    pub fn with_bounds(mut self, bounds: Bounds) -> Self {
+        self.bounds = Some(bounds);
+        self.publish(Vec::new(), Vec::new());
+        self
+    }
+
+    /// Gives the nodes' positions, by which those that have never reported are kriged.
+    pub fn with_points(mut self, points: &Points) -> Result<Self, Error> {
+        check::length("the positions", points.node_count(), self.graph.node_count())?;
+        self.points = Some(points.clone());
+        self.silent = Silent::new(&self.graph, Some(points), &self.memory.reported)?;
+        self.publish(Vec::new(), Vec::new());
+        Ok(self)
     }
 
     /// What to save in order to [`resume`](Self::resume).
     pub fn state(&self) -> &TrackerState {
-        &self.state
+        self.state.get_or_init(|| TrackerState::of(&self.graph, &self.patches, &self.memory))
     }
 
-    /// Takes in the readings of one frame, which may be empty.
+    /// The time of the last frame that had one.
+    pub fn last_time(&self) -> Option<f64> {
+        self.memory.clock.last
+    }
+
+    /// Takes in the readings of a frame that comes one step after the last. It may be empty.
     pub fn update(&mut self, readings: &[Reading]) -> Result<(), Error> {
+        self.update_at(Stamp::default(), readings)
+    }
+
+    /// Takes in a frame at a time. A step is the usual interval between frames, so frames that are
+    /// left out are gaps. One whose time is no later than the last comes a step after it.
+    pub fn update_at(&mut self, stamp: Stamp, readings: &[Reading]) -> Result<(), Error> {
         check_frame(readings, &mut self.marks)?;
-        let values = readings.iter().map(|reading| reading.value);
+        stamp.time.map_or(Ok(()), |time| check::value("a time", time))?;
+        self.state.take();
         if self.began_with_a_code(readings) {
-            self.forget();
+            self.memory.forget();
+            self.tracked = None;
         }
+        let values = readings.iter().map(|reading| reading.value);
         let expected = self.tracked.as_ref().map_or(&[][..], |tracked| &tracked.mean);
         self.codes = self.missing.among_expected(values, expected);
-        let (codes, readings): (Vec<Reading>, Vec<Reading>) =
+        let (mut rejected, readings): (Vec<Reading>, Vec<Reading>) =
             readings.iter().partition(|reading| self.codes.contains(reading.value));
-        if readings.iter().any(|reading| !self.state.reported[reading.node]) {
-            let mut reported = self.state.reported.clone();
-            readings.iter().for_each(|reading| reported[reading.node] = true);
-            (self.silent, self.state.reported) = (Silent::new(&self.graph, &reported)?, reported);
+
+        let last = self.tracked.as_ref().map(|tracked| (&tracked.mean[..], &tracked.sd[..]));
+        if self.memory.admit(&self.patches, &readings, last) {
+            self.silent = Silent::new(&self.graph, self.points.as_ref(), &self.memory.reported)?;
         }
-        self.frame.fill(f64::NAN);
-        readings.iter().for_each(|reading| self.frame[reading.node] = reading.value);
-        self.state.filters.par_iter_mut().zip(&self.patches).for_each(|(filter, patch)| {
-            let local = patch
-                .nodes
-                .iter()
-                .enumerate()
-                .map(|(node, &global)| Reading { node, value: self.frame[global] });
-            filter.update(
-                &patch.likeness,
-                &local.filter(|reading| !reading.value.is_nan()).collect::<Vec<_>>(),
-            );
-        });
-        self.publish(codes);
+        let mended = self.memory.update(&self.patches, stamp, &readings);
+        if let Phase::Running(model) = &self.memory.phase
+            && !readings.is_empty()
+        {
+            rejected
+                .extend(readings.iter().filter(|reading| model.recent[reading.node].is_rejected()));
+            self.silent.learn(&mut self.memory.evidence, &model.values, model.frames);
+        }
+        self.publish(rejected, mended);
         Ok(())
     }
 
@@ -185,78 +232,75 @@ impl Tracker {
         &self.codes
     }
 
+    /// How many nodes to [want](Self::wanted) on a graph if the user does not say: a tenth.
+    pub fn default_count(graph: &Graph) -> usize {
+        graph.node_count().div_ceil(NODES_A_PICK)
+    }
+
     /// The `count` nodes whose readings in the next frame would remove the most variance, best first.
     pub fn wanted(&self, count: usize) -> Result<Vec<usize>, Error> {
-        if count > self.frame.len() {
-            return Err(Error::TooFewNodes { wanted: count, eligible: self.frame.len() });
+        let eligible = self.graph.node_count();
+        if count > eligible {
+            return Err(Error::TooFewNodes { wanted: count, eligible });
         }
-        let of_patch = |(filter, patch): (&Kalman, &Patch)| {
-            let (mut pool, mut ceiling) =
-                (filter.outlook(&patch.likeness, &patch.owned), f64::INFINITY);
-            let next = move || {
-                let index = pool.best(|effect| effect.removed)?;
-                // Gains are made to fall, so that merging keeps each patch's order.
-                ceiling = ceiling.min(pool.effect(index).removed);
-                pool.read(index);
-                pool.candidates[index].cost = f64::INFINITY;
-                Some((ceiling, patch.nodes[index]))
-            };
-            std::iter::from_fn(next).take(count).collect::<Vec<_>>()
-        };
-        let mut picks: Vec<_> =
-            self.state.filters.par_iter().zip(&self.patches).flat_map_iter(of_patch).collect();
-        picks.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(picks.into_iter().take(count).map(|(_, node)| node).collect())
+        let deviations = self.tracked.as_ref().map_or(&[][..], |tracked| &tracked.sd);
+        Ok(wanted::wanted(&self.memory.phase, &self.patches, deviations, count))
     }
 
     /// Whether all readings so far were one number, which most of this frame shows to be a code.
     /// With nothing to compare it with, 9999 is believed, and it would then vouch for itself for ever.
     fn began_with_a_code(&self, readings: &[Reading]) -> bool {
-        let Some(tracked) = &self.tracked else { return false };
-        if tracked.sd.iter().any(|sd| sd.is_finite()) {
-            return false;
-        }
-        let reported = self.state.reported.iter().position(|&reported| reported);
-        let Some(belief) = reported.map(|node| tracked.mean[node]) else { return false };
+        let Phase::Constant(belief) = self.memory.phase else { return false };
         let values = readings.iter().map(|reading| reading.value);
         let codes = self.missing.among(values.clone().chain([belief]));
         let sound = values.filter(|&value| !codes.contains(value)).count();
         codes.contains(belief) && sound > 0 && 2 * sound >= readings.len()
     }
 
-    /// Goes back to having seen nothing.
-    fn forget(&mut self) {
-        self.state.filters.fill_with(Kalman::default);
-        self.state.reported.fill(false);
-        self.silent = None;
-        self.tracked = None;
-    }
-
-    /// Collects each node's estimate from the patch that owns it.
-    fn publish(&mut self, codes: Vec<Reading>) {
-        if !self.state.reported.contains(&true) {
-            return;
-        }
-        let nodes = self.frame.len();
-        let tracked = self.tracked.get_or_insert_with(|| Tracked {
-            mean: vec![0.0; nodes],
-            sd: vec![0.0; nodes],
-            rejected: Vec::new(),
-        });
-        tracked.rejected = codes;
-        for (filter, patch) in self.state.filters.iter().zip(&self.patches) {
-            for (local, &node) in
-                patch.nodes.iter().enumerate().filter(|&(local, _)| patch.owned[local])
-            {
-                (tracked.mean[node], tracked.sd[node]) = filter.estimate(local);
-                if filter.doubts(local) && !self.frame[node].is_nan() {
-                    tracked.rejected.push(Reading { node, value: self.frame[node] });
+    fn publish(&mut self, mut rejected: Vec<Reading>, mut faults: Vec<Fault>) {
+        let nodes = self.graph.node_count();
+        let (mut mean, sd) = match &self.memory.phase {
+            Phase::Unread => return,
+            Phase::Constant(value) => (vec![*value; nodes], vec![f64::INFINITY; nodes]),
+            Phase::Running(model) => {
+                let mut mean = model.values.clone();
+                let mut sd = Vec::from_iter((0..nodes).map(|node| model.deviation(node)));
+                self.silent.fill(&self.graph, &self.memory.evidence, &mut mean, &mut sd);
+                if self.bounds.is_none() {
+                    raise_to_floor(model, &mut mean);
                 }
+                faults.extend((0..nodes).filter_map(|node| model.health[node].fault_of(node)));
+                (mean, sd)
+            }
+        };
+        if let Some(bounds) = self.bounds {
+            for value in &mut mean {
+                *value = bounds.clamp(*value);
             }
         }
-        tracked.rejected.sort_unstable_by_key(|reading| reading.node);
-        if let Some(silent) = &self.silent {
-            silent.fill(&self.graph, tracked);
-        }
+        rejected.sort_unstable_by_key(|reading| reading.node);
+        faults.sort_unstable_by_key(|fault| fault.node);
+        self.tracked = Some(Tracked { mean, sd, rejected, faults });
+    }
+}
+
+impl std::fmt::Debug for Tracker {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tracker")
+            .field("nodes", &self.graph.node_count())
+            .field("patches", &self.patches.len())
+            .field("frames", &self.memory.frames)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A sensor that is believed to be below the floor twice running is not held to it.
+fn raise_to_floor(model: &Model, means: &mut [f64]) {
+    let floor = model.scale.floor();
+    for (node, mean) in means.iter_mut().enumerate().filter(|(_, mean)| **mean < floor) {
+        let recent = &model.recent[node];
+        let is_believed = recent.believed().count() == 2 && model.health[node].fault.is_none();
+        let lowest = if is_believed { recent.readings[0].max(recent.readings[1]) } else { floor };
+        *mean = mean.max(lowest.min(floor));
     }
 }

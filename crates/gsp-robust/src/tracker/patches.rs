@@ -5,15 +5,22 @@ use super::triangle::Triangle;
 use crate::Error;
 use faer::Mat;
 use gsp_core::Graph;
+use gsp_core::numeric::check;
 use gsp_core::numeric::dense::{self, Cholesky};
 use gsp_core::numeric::statistics::median;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+/// Up to this size a graph is one patch.
+pub(super) const MOST_WHOLE: usize = 512;
+/// The nodes of a region and of its halo: near the accuracy of the whole, at a small cubic cost.
 const REGION: usize = 48;
 const HALO: usize = 36;
 /// The cut-off of the likeness, as a share of a typical degree: a few hops.
 const CUTOFF: f64 = 0.05;
+/// What a node costs in patches, in numbers held.
+const NUMBERS_A_NODE: f64 = 400.0;
 const UNOWNED: usize = usize::MAX;
 
 pub(super) struct Patch {
@@ -25,11 +32,7 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    pub fn new(
-        graph: &Graph,
-        nodes: Vec<usize>,
-        owns: impl Fn(usize) -> bool,
-    ) -> Result<Self, Error> {
+    fn new(graph: &Graph, nodes: Vec<usize>, owns: impl Fn(usize) -> bool) -> Result<Self, Error> {
         let (part, size) = (graph.subgraph(&nodes)?, nodes.len());
         let degrees = part.degrees();
         let cutoff = CUTOFF
@@ -50,11 +53,49 @@ impl Patch {
         let likeness = Triangle::from_fn(size, |i, j| covariance[(j, i)] / (roots[i] * roots[j]));
         Ok(Self { owned: nodes.iter().map(|&node| owns(node)).collect(), nodes, likeness })
     }
+
+    /// The place and the number of each node that it speaks for.
+    pub fn owned(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.nodes.iter().copied().enumerate().filter(|&(place, _)| self.owned[place])
+    }
+
+    /// Its own among the `values` of all nodes.
+    pub fn gather(&self, values: &[f64]) -> Vec<f64> {
+        self.nodes.iter().map(|&node| values[node]).collect()
+    }
+
+    /// Each owned node, with the `count` others that are most like it among those that have `reported`.
+    pub fn most_alike(&self, reported: &[bool], count: usize) -> Vec<(usize, Vec<usize>)> {
+        let sensors =
+            Vec::from_iter((0..self.nodes.len()).filter(|&place| reported[self.nodes[place]]));
+        let peers = |(own, node): (usize, usize)| {
+            // Single precision, so that rounding does not choose among equals.
+            let rank =
+                |&other: &usize| (Reverse((self.likeness[(own, other)] as f32).to_bits()), other);
+            let is_linked = |&&other: &&usize| other != own && self.likeness[(own, other)] > 0.0;
+            let mut ranks = Vec::from_iter(sensors.iter().filter(is_linked).map(rank));
+            if ranks.len() > count {
+                ranks.select_nth_unstable(count);
+                ranks.truncate(count);
+            }
+            ranks.sort_unstable();
+            (node, ranks.into_iter().map(|(_, other)| self.nodes[other]).collect())
+        };
+        self.owned().map(peers).collect()
+    }
 }
 
-/// Only the edges decide the patches, not their weights, so a saved state finds them again.
-pub(super) fn cover(graph: &Graph) -> Result<Vec<Patch>, Error> {
-    let (regions, owners) = regions(graph);
+/// All nodes as one patch.
+pub(super) fn whole(graph: &Graph) -> Result<Vec<Patch>, Error> {
+    Ok(vec![Patch::new(graph, (0..graph.node_count()).collect(), |_| true)?])
+}
+
+/// Patches on the regions that are `kept`, and on new ones for all other nodes. Only the edges
+/// decide them, not their weights. A state of format 1 relies on finding the same ones again.
+pub(super) fn cover(graph: &Graph, kept: Vec<Vec<usize>>) -> Result<Vec<Patch>, Error> {
+    let nodes = graph.node_count();
+    check::memory(NUMBERS_A_NODE * nodes as f64, || format!("tracking {nodes} nodes"))?;
+    let (regions, owners) = regions(graph, kept);
     let with_halo = |(index, mut nodes): (usize, Vec<usize>)| {
         let (goal, mut ring) = (nodes.len() + HALO, 0);
         while nodes.len() < goal && ring < nodes.len() {
@@ -66,7 +107,7 @@ pub(super) fn cover(graph: &Graph) -> Result<Vec<Patch>, Error> {
             beside.retain(|node| !nodes.contains(node));
             beside.sort_unstable();
             let mut linked: Vec<&[usize]> = beside.chunk_by(usize::eq).collect();
-            linked.sort_by_key(|links| std::cmp::Reverse(links.len()));
+            linked.sort_by_key(|links| Reverse(links.len()));
             ring = nodes.len();
             nodes.extend(linked.iter().take(goal - ring).map(|links| links[0]));
         }
@@ -77,8 +118,13 @@ pub(super) fn cover(graph: &Graph) -> Result<Vec<Patch>, Error> {
 }
 
 /// Grows each region breadth first from the edge of those before it.
-fn regions(graph: &Graph) -> (Vec<Vec<usize>>, Vec<usize>) {
-    let (mut regions, mut owners) = (Vec::<Vec<usize>>::new(), vec![UNOWNED; graph.node_count()]);
+fn regions(graph: &Graph, mut regions: Vec<Vec<usize>>) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let mut owners = vec![UNOWNED; graph.node_count()];
+    for (owner, region) in regions.iter().enumerate() {
+        for &node in region {
+            owners[node] = owner;
+        }
+    }
     let (mut seeds, mut unvisited) = (VecDeque::new(), 0..graph.node_count());
     while let Some(seed) = seeds.pop_front().or_else(|| unvisited.next()) {
         if owners[seed] != UNOWNED {

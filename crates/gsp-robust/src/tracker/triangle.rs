@@ -1,8 +1,6 @@
 //! A symmetric matrix stored as its lower triangle, row by row.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Triangle(Vec<f64>);
 
 impl Triangle {
@@ -16,8 +14,23 @@ impl Triangle {
         (2 * self.0.len()).isqrt()
     }
 
-    pub fn fits(&self, size: usize) -> bool {
-        self.0.len() == start(size) && self.0.iter().all(|entry| entry.is_finite())
+    /// None unless there are as many `entries` as a triangle of this `size` has.
+    pub fn from_entries(size: usize, entries: &[f64]) -> Option<Self> {
+        (entries.len() == start(size)).then(|| Self(entries.to_vec()))
+    }
+
+    pub fn entries(&self) -> &[f64] {
+        &self.0
+    }
+
+    pub fn diagonal(&self) -> Vec<f64> {
+        (0..self.size()).map(|i| self[(i, i)]).collect()
+    }
+
+    pub fn add_everywhere(&mut self, term: f64) {
+        for entry in &mut self.0 {
+            *entry += term;
+        }
     }
 
     /// Row `i` up to the diagonal.

@@ -56,7 +56,7 @@ impl Case for Track {
 
     fn score(&self, peer: Option<&f64>) -> Result<Vec<Figures>> {
         let graph = Graph::from_points(&self.points, Neighbourhood::Adaptive)?;
-        let mut tracker = Tracker::new(&graph)?;
+        let mut tracker = Tracker::new(&graph)?.with_points(&self.points)?;
         let (settling, settled) = self.damaged.split_at(self.damaged.len() - self.scored.len());
         for frame in settling {
             tracker.update(&readings_of(frame))?;

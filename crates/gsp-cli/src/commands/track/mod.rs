@@ -1,5 +1,6 @@
 //! `gsp track`
 
+mod health;
 mod live;
 mod run;
 mod sides;
@@ -7,15 +8,18 @@ mod sides;
 use super::filters::{FilterFlags, FilterName, Follower};
 use crate::console;
 use crate::missing::MissingFlags;
+use crate::model::bounds;
 use crate::network::{Common, Files, Loaded};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use gsp_core::numeric::check;
-use gsp_io::{Output, StateLock, Stream, TableWriter};
+use gsp_core::{Bounds, Graph};
+use gsp_io::{Names, Output, StateLock, Stream, TableWriter};
 use gsp_robust::Tracker;
+use health::Faults;
 use run::{Layout, Run};
 use sides::{Manner, Side, Sides};
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Follow a stream through gaps and wild readings
 ///
@@ -38,6 +42,12 @@ pub struct Arguments {
     /// Write the rejected readings as time,id,reading,estimate
     #[arg(long, value_name = "FILE")]
     outliers: Option<PathBuf>,
+    /// Write the sensors that were stuck, drifting, offset or rescaled, as id,fault,from,to
+    #[arg(long, value_name = "FILE")]
+    health: Option<PathBuf>,
+    /// The range of the quantity; either end may be empty. none lifts the floor at zero that a stream has until it reads below
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = bounds)]
+    bounds: Option<Bounds>,
     /// Write the nodes to read after each frame, as time,id
     #[arg(long, value_name = "FILE")]
     wanted: Option<PathBuf>,
@@ -56,31 +66,29 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { sd, outliers, wanted, state, filter, .. } = arguments;
+    let Arguments { sd, outliers, health, wanted, state, filter, .. } = arguments;
     let loaded = arguments.load()?;
     let graph = loaded.graph()?;
     let names = loaded.names();
-    let count = arguments.count.unwrap_or(graph.node_count().div_ceil(10));
+    let count = arguments.count.unwrap_or(Tracker::default_count(graph));
     check::count("--count", count, 1, graph.node_count())?;
-    let missing = arguments.missing.missing();
 
     let _lock = state.as_deref().map(StateLock::take).transpose()?;
-    let saved =
-        state.as_deref().map(|path| gsp_io::read_state(path, names, graph)).transpose()?.flatten();
-    let stream = arguments.open_stream(&loaded)?;
-    let manner = match (stream.is_live(), &saved) {
+    let resumed = state.as_deref().map(|path| resume(path, names, graph)).transpose()?.flatten();
+    let mut stream = arguments.open_stream(&loaded)?;
+    if let Some(time) = resumed.as_ref().and_then(Tracker::last_time) {
+        stream = stream.after(time);
+    }
+    let manner = match (stream.is_live(), &resumed) {
         (false, _) => Manner::AtTheEnd,
         (true, None) => Manner::Live,
         (true, Some(_)) => Manner::Resumed,
     };
-    let sensors = stream.nodes();
-    let mut follower = match saved {
-        Some(saved) => {
-            let tracker = Tracker::resume(graph, saved).context("--state")?;
-            Follower::Tracker(Box::new(tracker.with_missing(missing.clone())))
-        }
-        None => console::during("preparing", || filter.follower(graph, sensors.len(), &missing))?,
-    };
+    let mut follower =
+        console::during("preparing", || match filter.follower(graph, stream.nodes().len())? {
+            Some(named) => Ok(named),
+            None => arguments.tracker(&loaded, resumed),
+        })?;
     let save = |follower: &Follower| match (state, follower.tracker()) {
         (Some(path), Some(tracker)) => {
             Ok(gsp_io::write_state(path, names, graph, tracker.state())?)
@@ -92,11 +100,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let time_column = stream.time_column().to_owned();
     let ids = layout.0.iter().map(|&node| names.name(node));
     let header = Vec::from_iter([&*time_column].into_iter().chain(ids));
-    let paths = [(Side::Sd, sd), (Side::Outliers, outliers), (Side::Wanted(count), wanted)];
+    let paths = [
+        (Side::Sd, sd),
+        (Side::Outliers, outliers),
+        (Side::Health, health),
+        (Side::Wanted(count), wanted),
+    ];
     let sides = Sides::open(&paths, &header, names, manner)?;
     let mut table = TableWriter::new(Output::standard(), header)?;
     table.flush()?;
-    let mut run = Run::new(layout, missing, table, sides);
+    let faults = Faults::new(names, follower.tracker().and_then(Tracker::estimate));
+    let mut run = Run::new(layout, arguments.missing.missing(), table, sides, faults);
     if stream.is_live() && state.is_some() {
         live::follow(stream, &mut run, &mut follower, &save)?;
     } else {
@@ -115,6 +129,8 @@ impl Arguments {
         self.filter.check(&[
             ("sd", self.sd.is_some(), auto),
             ("outliers", self.outliers.is_some(), auto),
+            ("health", self.health.is_some(), auto),
+            ("bounds", self.bounds.is_some(), auto),
             ("state", self.state.is_some(), auto),
             ("count", self.count.is_some(), auto),
             ("wanted", self.wanted.is_some(), &[FilterName::Auto, FilterName::Ags]),
@@ -126,9 +142,25 @@ impl Arguments {
         self.common.load(Files {
             reader,
             inputs: &[&self.stream],
-            outputs: &[&self.sd, &self.outliers, &self.wanted, &self.state],
+            outputs: &[&self.sd, &self.outliers, &self.health, &self.wanted, &self.state],
             ..Files::default()
         })
+    }
+
+    /// The `resumed` tracker or a new one, told what the flags say.
+    fn tracker(&self, loaded: &Loaded, resumed: Option<Tracker>) -> Result<Follower> {
+        let tracker = match resumed {
+            Some(tracker) => tracker,
+            None => Tracker::new(loaded.graph()?)?,
+        };
+        let mut tracker = tracker.with_missing(self.missing.missing());
+        if let Some(points) = loaded.bare_points() {
+            tracker = tracker.with_points(points)?;
+        }
+        if let Some(bounds) = self.bounds {
+            tracker = tracker.with_bounds(bounds);
+        }
+        Ok(Follower::Tracker(Box::new(tracker)))
     }
 
     fn open_stream(&self, loaded: &Loaded) -> Result<Stream> {
@@ -140,6 +172,22 @@ impl Arguments {
         );
         Ok(stream)
     }
+}
+
+/// The tracker that was saved at `path`, if one was.
+fn resume(path: &Path, names: &Names, graph: &Graph) -> Result<Option<Tracker>> {
+    let Some(saved) = gsp_io::read_saved(path, names, graph)? else { return Ok(None) };
+    let changes = (saved.added().count(), saved.retired.len());
+    let tracker = match Tracker::resume_changed(graph, saved.state, &saved.former) {
+        Err(gsp_robust::Error::ForeignState) => Err(gsp_io::foreign_state(path))?,
+        tracker => tracker?,
+    };
+    if let (added @ 1.., retired) | (added, retired @ 1..) = changes {
+        console::note(format!(
+            "since the state was saved, nodes added: {added}; retired: {retired}"
+        ));
+    }
+    Ok(Some(tracker))
 }
 
 /// The stream's nodes and then the others, with a note on those that no sensor can reach.

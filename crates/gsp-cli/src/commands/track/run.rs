@@ -1,5 +1,6 @@
 //! One frame's way through the follower and into the tables.
 
+use super::health::Faults;
 use super::sides::Sides;
 use crate::commands::filters::Follower;
 use crate::console;
@@ -7,7 +8,7 @@ use crate::missing::CODES_ADVICE;
 use anyhow::Result;
 use gsp_core::{Codes, Missing};
 use gsp_io::{Frame, TableWriter};
-use gsp_robust::Tracker;
+use gsp_robust::{Fault, Stamp, Tracker};
 
 /// The nodes in the order of the output's columns.
 pub struct Layout(pub Vec<usize>);
@@ -24,6 +25,8 @@ pub struct Answer<'a> {
     pub time: &'a str,
     pub follower: &'a mut Follower,
     pub layout: &'a Layout,
+    /// The faults that were found or ended in it.
+    pub faults: Vec<Fault>,
 }
 
 pub struct Run<'a> {
@@ -31,6 +34,7 @@ pub struct Run<'a> {
     missing: Missing,
     table: TableWriter,
     sides: Sides<'a>,
+    faults: Faults<'a>,
     /// The label of the last frame, and the estimate after it.
     time: String,
     estimate: Option<Vec<f64>>,
@@ -39,13 +43,20 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(layout: Layout, missing: Missing, table: TableWriter, sides: Sides<'a>) -> Self {
+    pub fn new(
+        layout: Layout,
+        missing: Missing,
+        table: TableWriter,
+        sides: Sides<'a>,
+        faults: Faults<'a>,
+    ) -> Self {
         let codes = Codes::default();
         Self {
             layout,
             missing,
             table,
             sides,
+            faults,
             time: String::new(),
             estimate: None,
             wild_count: 0,
@@ -55,12 +66,14 @@ impl<'a> Run<'a> {
 
     /// Gives a frame to the follower, and writes its rows of the side files.
     pub fn take(&mut self, frame: Frame, follower: &mut Follower) -> Result<()> {
-        let codes = follower.update(frame.readings, &self.missing, &mut self.estimate)?;
+        let stamp = Stamp::at(frame.at).with_label(&frame.time);
+        let codes = follower.update(stamp, frame.readings, &self.missing, &mut self.estimate)?;
         self.codes.merge(&codes);
         let tracked = follower.tracker().and_then(Tracker::estimate);
         self.wild_count += tracked.map_or(0, |tracked| tracked.rejected.len() - codes.total());
+        let faults = tracked.map(|tracked| self.faults.news(tracked)).unwrap_or_default();
         self.time = frame.time;
-        self.sides.write(&mut Answer { time: &self.time, follower, layout: &self.layout })
+        self.sides.write(&mut Answer { time: &self.time, follower, layout: &self.layout, faults })
     }
 
     /// Writes the estimate after the frame that was taken last.
@@ -86,7 +99,7 @@ impl<'a> Run<'a> {
                 self.wild_count
             ));
         }
-        self.sides.finish()?;
+        self.sides.finish(&self.faults.finish())?;
         self.table.finish()?;
         Ok(self.estimate)
     }

@@ -4,13 +4,14 @@ use super::run::Answer;
 use crate::console;
 use anyhow::Result;
 use gsp_io::{LiveTable, Names, Output, TableWriter};
-use gsp_robust::Tracker;
+use gsp_robust::{Fault, Tracker};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy)]
 pub enum Side {
     Sd,
     Outliers,
+    Health,
     /// With the number of nodes to name.
     Wanted(usize),
 }
@@ -21,6 +22,7 @@ impl Side {
         match self {
             Self::Sd => layout.into(),
             Self::Outliers => vec!["time", "id", "reading", "estimate"],
+            Self::Health => vec!["id", "fault", "from", "to"],
             Self::Wanted(_) => vec!["time", "id"],
         }
     }
@@ -37,6 +39,7 @@ impl Side {
                     table.row([time, names.name(wild.node)], [wild.value, estimate])?;
                 }
             }
+            Self::Health => write_faults(table, &answer.faults, names)?,
             Self::Wanted(count) => {
                 for node in answer.follower.wanted(count)? {
                     table.row([time, names.name(node)], [])?;
@@ -45,6 +48,14 @@ impl Side {
         }
         Ok(())
     }
+}
+
+fn write_faults(table: &mut TableWriter, faults: &[Fault], names: &Names) -> Result<()> {
+    for fault in faults {
+        let to = fault.to.as_ref().map_or("", |to| &to.label);
+        table.row([names.name(fault.node), &fault.kind.to_string(), &fault.from.label, to], [])?;
+    }
+    Ok(())
 }
 
 /// When the files change.
@@ -104,6 +115,10 @@ impl<'a> Sides<'a> {
 
     pub fn write(&mut self, answer: &mut Answer) -> Result<()> {
         self.begin()?;
+        if self.manner == Manner::AtTheEnd {
+            // Nobody is watching, so a fault can wait until its end is known.
+            answer.faults.retain(|fault| fault.to.is_some());
+        }
         self.tables.iter_mut().try_for_each(|(side, table)| side.write(table, answer, self.names))
     }
 
@@ -111,8 +126,13 @@ impl<'a> Sides<'a> {
         Ok(self.tables.iter_mut().try_for_each(|(_, table)| table.flush())?)
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self, lasting: &[Fault]) -> Result<()> {
         self.begin()?;
+        for (side, table) in &mut self.tables {
+            if matches!((side, self.manner), (Side::Health, Manner::AtTheEnd)) {
+                write_faults(table, lasting, self.names)?;
+            }
+        }
         Ok(self.tables.into_iter().try_for_each(|(_, table)| table.finish())?)
     }
 }

@@ -1,13 +1,11 @@
-//! Nodes that have never reported have no past to follow. Each takes the weighted mean of its
-//! neighbours, x_U = −L_UU⁻¹ L_UK x_K, with the variance s² diag L_UU⁻¹ of a field whose roughness
-//! s² is that of the estimate. One sparse solve a frame.
+//! Each silent node as the weighted mean of its neighbours, x_U = −L_UU⁻¹ L_UK x_K, with the variance
+//! s² diag L_UU⁻¹ of a field whose roughness s² is that of the estimate. One sparse solve a frame.
 
-use super::Tracked;
 use crate::Error;
 use gsp_core::numeric::statistics::{mean, root_mean_square};
 use gsp_core::{Analysis, Graph, Laplacian, Solver};
 
-pub(super) struct Silent {
+pub(in crate::tracker) struct Harmonic {
     nodes: Vec<usize>,
     reported: Vec<usize>,
     /// The edges to nodes that have reported: a place in `nodes`, that node, and the weight.
@@ -18,14 +16,13 @@ pub(super) struct Silent {
     variances: Vec<f64>,
 }
 
-impl Silent {
-    /// None if every node has reported, or none has.
-    pub fn new(graph: &Graph, has_reported: &[bool]) -> Result<Option<Self>, Error> {
-        let (reported, nodes): (Vec<usize>, Vec<usize>) =
-            (0..graph.node_count()).partition(|&node| has_reported[node]);
-        if nodes.is_empty() || reported.is_empty() {
-            return Ok(None);
-        }
+impl Harmonic {
+    pub fn new(
+        graph: &Graph,
+        nodes: Vec<usize>,
+        reported: Vec<usize>,
+        has_reported: &[bool],
+    ) -> Result<Self, Error> {
         let outward = |(place, &node): (usize, &usize)| {
             graph.neighbours(node).map(move |(other, weight)| (place, other, weight))
         };
@@ -52,17 +49,10 @@ impl Silent {
             .laplacian(Laplacian::Combinatorial)
             .shifted(1.0, |place| diagonal[place]);
         let solver = Analysis::new(&matrix).solver(matrix)?;
-        Ok(Some(Self {
-            variances: solver.inverse_diagonal(),
-            nodes,
-            reported,
-            links,
-            reached,
-            solver,
-        }))
+        Ok(Self { variances: solver.inverse_diagonal(), nodes, reported, links, reached, solver })
     }
 
-    pub fn fill(&self, graph: &Graph, Tracked { mean: means, sd, .. }: &mut Tracked) {
+    pub fn fill(&self, graph: &Graph, means: &mut [f64], sd: &mut [f64]) {
         let known: Vec<f64> = self.reported.iter().map(|&node| means[node]).collect();
         let centre = mean(&known);
         let spread = root_mean_square(known.iter().map(|value| value - centre));

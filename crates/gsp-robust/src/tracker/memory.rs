@@ -1,0 +1,96 @@
+//! All that a tracker has learned: what its state holds.
+
+use super::clock::Clock;
+use super::fault::{Fault, Moment, Stamp};
+use super::patches::Patch;
+use super::phase::Phase;
+use super::silent::Evidence;
+use gsp_core::Reading;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Memory {
+    /// The frames so far, empty ones too.
+    pub frames: u64,
+    pub clock: Clock,
+    /// Whether each node has ever been read, and how many have.
+    pub reported: Vec<bool>,
+    pub sensors: usize,
+    pub phase: Phase,
+    pub evidence: Evidence,
+}
+
+impl Memory {
+    pub fn new(nodes: usize) -> Self {
+        Self {
+            frames: 0,
+            clock: Clock::default(),
+            reported: vec![false; nodes],
+            sensors: 0,
+            phase: Phase::Unread,
+            evidence: Evidence::default(),
+        }
+    }
+
+    /// Goes back to having seen no reading.
+    pub fn forget(&mut self) {
+        *self = Self {
+            frames: self.frames,
+            clock: self.clock.clone(),
+            ..Self::new(self.reported.len())
+        };
+    }
+
+    /// Admits the nodes that are read for the first time, and tells whether there are any. Each
+    /// starts from its `last` mean and deviation, which were interpolated.
+    pub fn admit(
+        &mut self,
+        patches: &[Patch],
+        readings: &[Reading],
+        last: Option<(&[f64], &[f64])>,
+    ) -> bool {
+        if readings.iter().all(|reading| self.reported[reading.node]) {
+            return false;
+        }
+        let before = self.reported.clone();
+        for reading in readings.iter().filter(|reading| !before[reading.node]) {
+            self.reported[reading.node] = true;
+            self.sensors += 1;
+        }
+        if let (Phase::Running(model), Some((means, deviations))) = (&mut self.phase, last) {
+            let is_new = |node: usize| self.reported[node] && !before[node];
+            model.choose_peers(patches, &self.reported, is_new);
+            for node in (0..before.len()).filter(|&node| is_new(node)) {
+                model.motion.usual[node] += means[node] - model.values[node];
+                model.values[node] = means[node];
+                if deviations[node].is_finite() {
+                    model.stale[node] = deviations[node].powi(2);
+                }
+            }
+        }
+        true
+    }
+
+    /// Takes in a frame of admitted nodes, and returns the faults that end with it.
+    pub fn update(&mut self, patches: &[Patch], stamp: Stamp, readings: &[Reading]) -> Vec<Fault> {
+        let nodes = self.reported.len();
+        let when = Moment { frame: self.frames, label: stamp.label };
+        self.frames = self.frames.saturating_add(1);
+        let steps = self.clock.advance(stamp.time, readings.len(), self.sensors);
+        let has_started = self.phase.start(patches, nodes, readings, self.sensors);
+        let Phase::Running(model) = &mut self.phase else { return Vec::new() };
+        if has_started {
+            model.choose_peers(patches, &self.reported, |_| true);
+            self.evidence = Evidence::default();
+        }
+        let features = model.predict(patches, if has_started { 1.0 } else { steps });
+        if readings.is_empty() {
+            return Vec::new();
+        }
+        let mut frame = vec![f64::NAN; nodes];
+        for reading in readings {
+            frame[reading.node] = reading.value;
+        }
+        let outcome = model.correct(patches, &frame, features);
+        model.learn(patches, &frame, &when, outcome)
+    }
+}

@@ -1,0 +1,204 @@
+//! All that a running tracker knows, and how it carries that through time.
+//!
+//! The filters' covariance holds the errors that pass within some steps. A node that stays silent
+//! also has a lasting error s, since its usual difference from its peers goes stale. With V its
+//! departure's variance, that tends to s_i = a V_i + ρ Σ w_j s_j, so it is largest deep inside a
+//! silent region. A step costs O(N) here, and O(n²) on each patch.
+
+use super::cycle::Cycle;
+use super::health::Health;
+use super::kalman::Kalman;
+use super::motion::{Features, Motion};
+use super::noise::{Noise, pooled_share};
+use super::patches::Patch;
+use super::peers::{PEERS, Peers};
+use super::recent::Recent;
+use super::running::blend;
+use super::scale::Scale;
+use super::verdicts::Verdicts;
+use gsp_core::numeric::simd::{add_scaled, vectorized};
+use gsp_core::numeric::statistics::{NORMAL_95, mean};
+use rayon::prelude::*;
+
+/// The steps of a gap that are taken one by one. By then all that can be forgotten has been.
+const MOST_STEPS: f64 = 256.0;
+/// a and ρ, and the steps that s takes to get there. They make the intervals cover in outages of
+/// single sensors and of regions.
+const STALE_SHARE: f64 = 1.3;
+const STALE_FROM_PEERS: f64 = 0.93;
+const STALE_STEPS: f64 = 30.0;
+
+/// Each list is by node, but for the filters, which are by patch.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Model {
+    /// The spread of the frame that it started from.
+    pub first_spread: f64,
+    /// The frames with readings, the steps, and the steps since the last such frame.
+    pub frames: f64,
+    pub steps: f64,
+    pub unseen: f64,
+    pub values: Vec<f64>,
+    /// The passing error's variance, from the patch that owns the node, and the lasting one's.
+    pub variances: Vec<f64>,
+    pub stale: Vec<f64>,
+    /// How far the interval must reach, because the last reading is in doubt.
+    pub reaches: Vec<f64>,
+    /// The ordinary part of the moves in the last step.
+    pub moves: Vec<f64>,
+    pub filters: Vec<Kalman>,
+    pub motion: Motion,
+    pub cycle: Cycle,
+    pub scale: Scale,
+    pub verdicts: Verdicts,
+    pub peers: Vec<Peers>,
+    pub recent: Vec<Recent>,
+    pub noise: Vec<Noise>,
+    pub health: Vec<Health>,
+}
+
+impl Model {
+    /// Knows only the `level` and the `spread` of the values.
+    pub fn new(patches: &[Patch], nodes: usize, level: f64, spread: f64) -> Self {
+        Self {
+            first_spread: spread,
+            frames: 0.0,
+            steps: 0.0,
+            unseen: 0.0,
+            values: vec![level; nodes],
+            variances: vec![spread * spread; nodes],
+            stale: vec![0.0; nodes],
+            reaches: vec![0.0; nodes],
+            moves: vec![0.0; nodes],
+            filters: patches.par_iter().map(|patch| Kalman::new(&patch.likeness, spread)).collect(),
+            motion: Motion::new(vec![level; nodes]),
+            cycle: Cycle::new(nodes),
+            scale: Scale::new(),
+            verdicts: Verdicts::default(),
+            peers: vec![Peers::default(); nodes],
+            recent: vec![Recent::default(); nodes],
+            noise: vec![Noise::default(); nodes],
+            health: vec![Health::default(); nodes],
+        }
+    }
+
+    /// Chooses peers among the nodes that have `reported`, in the patches that hold one that `is_new`.
+    pub fn choose_peers(
+        &mut self,
+        patches: &[Patch],
+        reported: &[bool],
+        is_new: impl Fn(usize) -> bool + Sync,
+    ) {
+        let changed =
+            patches.par_iter().filter(|patch| patch.nodes.iter().any(|&node| is_new(node)));
+        let chosen: Vec<_> = changed.map(|patch| patch.most_alike(reported, PEERS)).collect();
+        for (node, peers) in chosen.into_iter().flatten() {
+            self.peers[node].choose(&peers);
+        }
+    }
+
+    /// Puts each node that has no `former` number where its peers are.
+    pub fn place_new_nodes(&mut self, former: &[Option<usize>]) {
+        for node in (0..former.len()).filter(|&node| former[node].is_none()) {
+            if let Some(value) = self.peers[node].predict(&self.values) {
+                self.values[node] = value;
+                self.motion.usual[node] = value;
+            }
+        }
+    }
+
+    /// The standard deviation that is reported for a node.
+    pub fn deviation(&self, node: usize) -> f64 {
+        (self.variances[node] + self.stale[node]).sqrt().max(self.reaches[node] / NORMAL_95)
+    }
+
+    /// The unit of each node's deviations, at its level.
+    pub fn units(&self) -> Vec<f64> {
+        self.values.iter().map(|&value| self.scale.unit(value)).collect()
+    }
+
+    /// The variance of each node's readings about its value.
+    pub fn noise_variances(&self, units: &[f64]) -> Vec<f64> {
+        let pooled = pooled_share(&self.noise);
+        let variance = |node: usize| self.noise[node].variance(pooled, self.health[node].ties);
+        units.iter().enumerate().map(|(node, unit)| variance(node) * unit * unit).collect()
+    }
+
+    /// The values less their `cycle`.
+    pub fn anomalies(&self, cycle: &[f64]) -> Vec<f64> {
+        self.values.iter().zip(cycle).map(|(value, cycle)| value - cycle).collect()
+    }
+
+    /// Goes so many steps on, and returns the features of the last.
+    pub fn predict(&mut self, patches: &[Patch], steps: f64) -> Option<Features> {
+        if steps > MOST_STEPS {
+            self.cycle.skip(steps - MOST_STEPS);
+        }
+        let mut features = None;
+        for _ in 0..steps.min(MOST_STEPS) as usize {
+            features = Some(self.move_values());
+            self.widen_errors(patches);
+            self.steps += 1.0;
+            self.unseen += 1.0;
+        }
+        self.collect_variances(patches);
+        features
+    }
+
+    fn move_values(&mut self) -> Features {
+        self.cycle.record(&self.moves, mean(&self.moves));
+        let cycle = self.cycle.at(0.0);
+        let anomalies = self.anomalies(&cycle);
+        self.rescale_peers(&anomalies);
+        self.moves = self.cycle.at(1.0);
+        add_scaled(&mut self.moves, -1.0, &cycle);
+        let features = self.motion.forecast(&anomalies, &self.peers, &mut self.moves);
+        add_scaled(&mut self.values, 1.0, &self.moves);
+        features
+    }
+
+    pub fn rescale_peers(&mut self, anomalies: &[f64]) {
+        for peers in &mut self.peers {
+            peers.rescale(anomalies, &self.scale);
+        }
+    }
+
+    fn widen_errors(&mut self, patches: &[Patch]) {
+        let units = self.units();
+        let kept = self.motion.kept();
+        let growth = self.motion.growth(self.unseen);
+        self.filters.par_iter_mut().zip(patches).for_each(|(filter, patch)| {
+            filter.predict(&patch.likeness, &patch.gather(&units), kept, growth);
+        });
+        let before = self.stale.clone();
+        vectorized(
+            #[inline(always)]
+            || {
+                for (node, stale) in self.stale.iter_mut().enumerate() {
+                    let own = STALE_SHARE * self.health[node].variance * units[node].powi(2);
+                    blend(
+                        stale,
+                        own + STALE_FROM_PEERS * self.peers[node].mean(&before),
+                        STALE_STEPS,
+                    );
+                }
+            },
+        );
+    }
+
+    pub fn collect_variances(&mut self, patches: &[Patch]) {
+        for (filter, patch) in self.filters.iter().zip(patches) {
+            for (place, node) in patch.owned() {
+                self.variances[node] = filter.covariance[(place, place)];
+            }
+        }
+    }
+
+    /// Makes the filters less sure of each node, by its own amount.
+    pub fn add_variances(&mut self, patches: &[Patch], variances: &[f64]) {
+        for (filter, patch) in self.filters.iter_mut().zip(patches) {
+            for (place, &node) in patch.nodes.iter().enumerate() {
+                filter.covariance[(place, place)] += variances[node];
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The columns of format 2: the name under which each thing is stored.
+//!
+//! The names and what they mean are the format; the fields on the right may move freely. A column
+//! that a state lacks leaves its field as it is in a new tracker, so more can be added.
+
+use super::numbers::Numbers;
+use crate::tracker::memory::Memory;
+use crate::tracker::model::Model;
+use std::collections::BTreeMap;
+
+pub(super) type Columns = BTreeMap<String, Vec<f64>>;
+
+/// Defines `save` and `load` in a module, for fields of the `whole` and for fields of lists by node.
+macro_rules! columns {
+    (
+        $module:ident for $whole:ty;
+        once { $($name:literal => $($field:ident).+,)* }
+        by_node { $($list_name:literal => $($list:ident).+[] $(.$part:ident)*,)* }
+    ) => {
+        pub(super) mod $module {
+            use super::*;
+
+            pub fn save(whole: &$whole, columns: &mut Columns) {
+                $(write(columns, $name, [&whole.$($field).+]);)*
+                $(write(columns, $list_name, whole.$($list).+.iter().map(|node| &(*node)$(.$part)*));)*
+            }
+
+            /// `now` gives the present number of each node that was saved, unless it is retired.
+            pub fn load(whole: &mut $whole, columns: &Columns, _now: &[Option<usize>]) -> Option<()> {
+                $(read(columns, $name, &[Some(0)], |_, value| whole.$($field).+ = value)?;)*
+                $(read(columns, $list_name, _now, |node, value| whole.$($list).+[node]$(.$part)* = value)?;)*
+                Some(())
+            }
+        }
+    };
+}
+
+fn write<'a, T: Numbers + 'a>(
+    columns: &mut Columns,
+    name: &str,
+    values: impl IntoIterator<Item = &'a T>,
+) {
+    let column = columns.entry(name.into()).or_default();
+    for value in values {
+        value.write(column);
+    }
+}
+
+fn read<T: Numbers>(
+    columns: &Columns,
+    name: &str,
+    places: &[Option<usize>],
+    mut set: impl FnMut(usize, T),
+) -> Option<()> {
+    let Some(mut column) = columns.get(name).map(Vec::as_slice) else { return Some(()) };
+    for place in places {
+        let value = T::read(&mut column)?;
+        if let Some(place) = *place {
+            set(place, value);
+        }
+    }
+    column.is_empty().then_some(())
+}
+
+columns! {
+    memory for Memory;
+    once {
+        "clock.last" => clock.last,
+        "clock.last_read" => clock.last_read,
+        "clock.taken" => clock.taken,
+        "clock.intervals" => clock.intervals,
+        "clock.round" => clock.round,
+        "clock.paces" => clock.paces,
+        "kriging.scores" => evidence.scores,
+        "kriging.count" => evidence.count,
+    }
+    by_node {}
+}
+
+columns! {
+    model for Model;
+    once {
+        "first_spread" => first_spread,
+        "frames" => frames,
+        "steps" => steps,
+        "unseen" => unseen,
+        "motion.normal" => motion.normal,
+        "motion.slopes" => motion.slopes,
+        "period.moves" => cycle.search.moves,
+        "period.products" => cycle.search.products,
+        "period.steps" => cycle.search.steps,
+        "cycle.period" => cycle.period,
+        "cycle.found" => cycle.found,
+        "cycle.place" => cycle.place,
+        "cycle.turns" => cycle.turns,
+        "cycle.agreements" => cycle.agreements,
+        "scale.sample" => scale.sample,
+        "scale.fresh" => scale.fresh,
+        "scale.has_negative" => scale.has_negative,
+        "verdicts.tallies" => verdicts.tallies,
+        "verdicts.readings" => verdicts.readings,
+    }
+    by_node {
+        "value" => values[],
+        "stale" => stale[],
+        "reach" => reaches[],
+        "move" => moves[],
+        "velocity" => motion.velocities[],
+        "usual" => motion.usual[],
+        "cycle.this_turn" => cycle.nodes[].this_turn,
+        "cycle.past" => cycle.nodes[].past,
+        "cycle.used" => cycle.nodes[].used,
+        "peers.nodes" => peers[].nodes,
+        "peers.len" => peers[].len,
+        "peers.offsets" => peers[].offsets,
+        "peers.variances" => peers[].variances,
+        "peers.counts" => peers[].counts,
+        "peers.level" => peers[].level,
+        "peers.levels" => peers[].levels,
+        "peers.excess" => peers[].excess,
+        "recent.count" => recent[].count,
+        "recent.readings" => recent[].readings,
+        "recent.departures" => recent[].departures,
+        "recent.steps" => recent[].steps,
+        "recent.beliefs" => recent[].beliefs,
+        "recent.deviations" => recent[].size.deviations,
+        "recent.is_beyond" => recent[].size.is_beyond,
+        "recent.residual" => recent[].residual,
+        "noise.changes" => noise[].changes,
+        "noise.counts" => noise[].counts,
+        "noise.error" => noise[].error,
+        "noise.errors" => noise[].errors,
+        "health.variance" => health[].variance,
+        "health.step" => health[].step,
+        "health.count" => health[].count,
+        "health.lately" => health[].lately,
+        "health.step_lately" => health[].step_lately,
+        "health.ties" => health[].ties,
+        "health.repeats" => health[].repeats,
+        "health.predicted" => health[].predicted,
+        "health.against" => health[].against,
+        "health.fault" => health[].fault,
+        "episode.count" => health[].episode.count,
+        "episode.means" => health[].episode.means,
+        "episode.squares" => health[].episode.squares,
+        "episode.products" => health[].episode.products,
+    }
+}
