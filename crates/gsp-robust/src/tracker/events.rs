@@ -16,10 +16,13 @@ const DISAGREEMENT: f64 = 0.5;
 const STEPS: f64 = 0.3;
 const STEP_DEVIATIONS: f64 = 2.0;
 /// The chance that an event had begun by the last reading.
-const BEGUN_EARLIER: f64 = 0.25;
-/// The chance that it covers several nodes, and then that it covers any one peer.
-const REGIONAL: f64 = 0.1;
-const COVERS_A_PEER: f64 = 0.5;
+const BEGUN_EARLIER: f64 = 0.5;
+/// The chance that it covers several nodes.
+const REGIONAL: f64 = 0.3;
+/// The chance that it then covers a peer, which grows with the peer's weight.
+const LEAST_COVERED: f64 = 0.1;
+const COVERED_BY_WEIGHT: f64 = 1.5;
+const MOST_COVERED: f64 = 0.7;
 
 /// A surprising reading, and what bears on it.
 pub(super) struct Surprise<'a> {
@@ -30,8 +33,8 @@ pub(super) struct Surprise<'a> {
     pub departure: f64,
     pub usual_departure: f64,
     pub recent: &'a Recent,
-    /// The residual of each peer that was read, or zero if that was no surprise.
-    pub around: Vec<f64>,
+    /// For each peer that was read, its residual, or zero if that was no surprise, and its weight.
+    pub around: Vec<(f64, f64)>,
 }
 
 impl Surprise<'_> {
@@ -51,7 +54,8 @@ impl Surprise<'_> {
         let past = self.recent.departures.iter().take(self.recent.count as usize);
         let past = past.map(|departure| witness(departure - expected, BEGUN_EARLIER));
         let by_past: f64 = past.take_while(|&factor| factor > 1.0).product();
-        let around = self.around.iter().map(|&told| witness(told, COVERS_A_PEER));
+        let covered = |weight: f64| (LEAST_COVERED + COVERED_BY_WEIGHT * weight).min(MOST_COVERED);
+        let around = self.around.iter().map(|&(told, weight)| witness(told, covered(weight)));
         let by_peers = (REGIONAL * around.product::<f64>()).max(1.0);
         let belief = belief(verdicts.odds(size) * by_past * by_peers);
         Event { size, residual, belief, is_shared: by_peers > 1.0 }

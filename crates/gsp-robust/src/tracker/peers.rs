@@ -8,7 +8,8 @@
 //! ```
 //!
 //! The weights are positive and sum to one, so a pull towards p is stable on any graph. u is the
-//! unit at the peers' level over that at their usual one: differences that smoke made go with it.
+//! unit at the peers' level over that at their usual one, up to 1: differences that smoke made
+//! clear with it.
 //! A reading's *departure* is its distance from p. O(1) a node.
 
 use super::running::{blend, clip, count};
@@ -75,7 +76,7 @@ impl Peers {
     /// Sets u for the present `values`.
     #[inline(always)]
     pub fn rescale(&mut self, values: &[f64], scale: &Scale) {
-        self.excess = scale.unit(self.mean(values)) / scale.unit(self.level) - 1.0;
+        self.excess = (scale.unit(self.mean(values)) / scale.unit(self.level) - 1.0).min(0.0);
     }
 
     /// Each peer and its weight.

@@ -114,7 +114,7 @@ impl Model {
                 continue;
             };
             let reading = frame.readings[node];
-            let told = |(peer, _): (usize, f64)| Some(residual(peer, corrections[peer].reading?));
+            let told = |(peer, weight): (usize, f64)| Some((residual(peer, corrections[peer].reading?), weight));
             let surprise = Surprise {
                 size: frame.size(node, residual(node, judged), judged.deviation),
                 residual: residual(node, judged),
