@@ -4,12 +4,12 @@ use super::dynamics::{CLIP, Lesson, MANY, surprise};
 use super::kalman::Kalman;
 use super::motion::{FEATURES, Features, Normal};
 use super::patches::Patch;
-use super::recent::Recent;
+use super::recent::History;
 use super::running::clip;
 use super::scale::Scale;
 use super::screen::{Judged, Screened};
 use super::verdicts::{Size, Verdicts, belief};
-use faer::Mat;
+use faer::{MatMut, MatRef};
 use gsp_core::numeric::dense;
 use gsp_core::numeric::simd::dot;
 use gsp_core::numeric::statistics::{NORMAL_MEDIAN_DEVIATION, mean, median, quantile};
@@ -32,13 +32,14 @@ pub(super) struct Frame<'a> {
     /// NaN where there is none.
     pub readings: &'a [f64],
     pub predicted: &'a [f64],
+    pub stale: &'a [f64],
     pub units: &'a [f64],
     /// The variance of a reading about the value.
     pub noise: &'a [f64],
-    pub recent: &'a [Recent],
+    pub histories: &'a [History],
     /// Since the last frame with readings.
     pub steps: f64,
-    /// The features of the step to this frame, if it was a single one.
+    /// The features of the step to this frame, if they are to be learned from.
     pub features: Option<&'a Features>,
     pub scale: &'a Scale,
     pub verdicts: &'a Verdicts,
@@ -51,6 +52,8 @@ pub(super) struct Correction {
     /// The part of the node's believed move that is of the usual size, and so may teach and go on.
     pub ordinary: f64,
     pub reading: Option<Judged>,
+    /// The variance that is left.
+    pub variance: f64,
 }
 
 /// What most readings do is no impulse.
@@ -61,14 +64,32 @@ struct Front {
 }
 
 impl Frame<'_> {
-    /// The corrections of the patch's nodes, and the frame's evidence on the motion.
-    pub fn correct(&self, patch: &Patch, filter: &mut Kalman) -> Option<(Vec<Correction>, Normal)> {
+    /// The corrections of the patch's own nodes, and the frame's evidence on the motion.
+    pub fn correct(&self, patch: &Patch, filter: &mut Kalman) -> (Vec<Correction>, Normal) {
+        let nothing = || (vec![Correction::default(); patch.nodes.len()], Normal::default());
+        let (mut corrections, normal) = self.take_in(patch, filter).unwrap_or_else(nothing);
+        for (place, correction) in corrections.iter_mut().enumerate() {
+            correction.variance = filter.covariance[(place, place)];
+        }
+        let mut is_owned = patch.owned.iter();
+        corrections.retain(|_| is_owned.next() == Some(&true));
+        corrections.shrink_to_fit();
+        (corrections, normal)
+    }
+
+    /// None if no reading could be used.
+    fn take_in(&self, patch: &Patch, filter: &mut Kalman) -> Option<(Vec<Correction>, Normal)> {
         let is_read = |&place: &usize| !self.readings[patch.nodes[place]].is_nan();
-        let read = Vec::from_iter((0..patch.nodes.len()).filter(is_read));
+        let mut read = Vec::from_iter(0..patch.nodes.len());
+        read.retain(is_read);
         if read.is_empty() {
             return None;
         }
         let nodes = Vec::from_iter(read.iter().map(|&place| patch.nodes[place]));
+        // A reading meets the lasting error too.
+        for (&place, &node) in read.iter().zip(&nodes) {
+            filter.covariance[(place, place)] += self.stale[node];
+        }
         let units = patch.gather(self.units);
         let mut innovations =
             Vec::from_iter(nodes.iter().map(|&node| self.readings[node] - self.predicted[node]));
@@ -89,13 +110,13 @@ impl Frame<'_> {
         let correction = |change: &f64| Correction {
             change: change + front.outright,
             ordinary: *change,
-            reading: None,
+            ..Correction::default()
         };
         let mut corrections = Vec::from_iter(changes.iter().map(correction));
         for (&place, &judged) in read.iter().zip(&screened.readings) {
             corrections[place].ordinary += (judged.belief - judged.weight) * judged.residual;
             corrections[place].reading = Some(judged);
-            if self.recent[patch.nodes[place]].count == 0.0 {
+            if self.histories[patch.nodes[place]] == History::Unread {
                 // A first reading tells where the node is, and nothing of how it moves.
                 corrections[place].ordinary = 0.0;
             }
@@ -137,7 +158,8 @@ impl Frame<'_> {
         let lesson = |(k, judged): (usize, &Judged)| {
             let node = nodes[k];
             // Impulses come singly. Surprises in a row show that the node is livelier than thought.
-            let weight = if self.recent[node].was_surprised() { 1.0 } else { judged.belief };
+            let weight =
+                if self.histories[node] == History::Surprised { 1.0 } else { judged.belief };
             // A dry gauge says nothing of how far a wet one can move.
             let is_resting = self.scale.is_resting(self.readings[node]);
             let weight = if is_resting { 0.0 } else { weight };
@@ -149,15 +171,25 @@ impl Frame<'_> {
 
 /// A frame that is more surprising than usual counts for that much less.
 fn normal(features: &Features, nodes: &[usize], screened: &Screened, surprise: f64) -> Normal {
-    let features = Mat::from_fn(nodes.len(), FEATURES, |k, feature| features[feature][nodes[k]]);
-    let weighed = dense::product(screened.inverse.as_ref(), features.as_ref());
+    let count = nodes.len();
+    let mut read = Vec::with_capacity(FEATURES * count);
+    for feature in features {
+        read.extend(nodes.iter().map(|&node| feature[node]));
+    }
+    let mut weighed = vec![0.0; read.len()];
+    dense::add_product(
+        MatMut::from_column_major_slice_mut(&mut weighed, count, FEATURES),
+        surprise.recip(),
+        screened.inverse.as_ref(),
+        MatRef::from_column_major_slice(&read, count, FEATURES),
+    );
     let mut normal = Normal::default();
-    for k in 0..FEATURES {
-        for l in 0..=k {
-            normal[k][l] = dot(weighed.col_as_slice(k), features.col_as_slice(l)) / surprise;
+    for (k, (feature, weighed)) in read.chunks(count).zip(weighed.chunks(count)).enumerate() {
+        for (l, other) in read.chunks(count).enumerate().take(k + 1) {
+            normal[k][l] = dot(weighed, other);
             normal[l][k] = normal[k][l];
         }
-        normal[k][FEATURES] = dot(features.col_as_slice(k), &screened.pulls) / surprise;
+        normal[k][FEATURES] = dot(feature, &screened.pulls) / surprise;
     }
     normal
 }

@@ -5,7 +5,7 @@
 //! and for the network's part and the nodes' own. So a false period does no harm. O(N) a step.
 
 use super::period::Period;
-use super::running::blend;
+use super::running::{blend, weighed_sum};
 use gsp_core::numeric::simd::{LANES, Lanes, add_scaled, vectorized};
 use std::f64::consts::TAU;
 
@@ -28,6 +28,8 @@ pub(super) struct Cycle {
     /// For the network's part and then the nodes' own, at each harmonic: Σ past · new and Σ past².
     pub agreements: [[[f64; 2]; HARMONICS]; 2],
     pub nodes: Vec<Coefficients>,
+    /// c_i at present.
+    pub levels: Vec<f64>,
 }
 
 /// The cosines' and then the sines'.
@@ -40,7 +42,11 @@ pub(super) struct Coefficients {
 
 impl Cycle {
     pub fn new(nodes: usize) -> Self {
-        Self { nodes: vec![Coefficients::default(); nodes], ..Self::default() }
+        Self {
+            nodes: vec![Coefficients::default(); nodes],
+            levels: vec![0.0; nodes],
+            ..Self::default()
+        }
     }
 
     /// Records each node's move in the step that has ended, and the network's.
@@ -69,6 +75,7 @@ impl Cycle {
         self.place += 1.0;
         if self.place >= self.period {
             self.end_turn();
+            self.levels = self.at(self.place);
         }
     }
 
@@ -77,17 +84,25 @@ impl Cycle {
         self.search.moves.fill(0.0);
         if self.period > 0.0 {
             self.place = (self.place + steps) % self.period;
+            self.levels = self.at(self.place);
         }
     }
 
-    /// c_i at each node, so many steps `ahead`.
-    pub fn at(&self, ahead: f64) -> Vec<f64> {
+    /// Takes the levels to the end of the next step, and gives each one's move.
+    pub fn advance(&mut self, moves: &mut [f64]) {
         if self.turns == 0.0 {
-            return vec![0.0; self.nodes.len()];
+            return moves.fill(0.0);
         }
-        let waves = self.waves(self.place + ahead);
-        let level = |node: &Coefficients| node.used.iter().zip(waves).map(|(a, b)| a * b).sum();
-        self.nodes.iter().map(level).collect()
+        let next = self.at(self.place + 1.0);
+        for ((moved, next), level) in moves.iter_mut().zip(&next).zip(&self.levels) {
+            *moved = next - level;
+        }
+        self.levels = next;
+    }
+
+    fn at(&self, place: f64) -> Vec<f64> {
+        let waves = self.waves(place);
+        self.nodes.iter().map(|node| weighed_sum(node.used, waves)).collect()
     }
 
     fn waves(&self, place: f64) -> Lanes {

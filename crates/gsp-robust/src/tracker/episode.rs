@@ -10,6 +10,8 @@ const LEVEL: usize = 2;
 const EXPLAINED: f64 = 0.5;
 /// The least error of gain that is called one. Sound sites differ by less.
 const LEAST_GAIN: f64 = 0.25;
+/// A little under a half, since it is worse to believe a faulty sensor than to do without a sound one.
+const LIKE: f64 = 0.4;
 
 /// Running moments of the departure, the time and the peers' prediction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,6 +33,11 @@ impl Episode {
             self.squares[k] += before * (value - self.means[k]);
             self.products[k] += excess * (value - self.means[k]);
         }
+    }
+
+    /// Whether a `departure` is about as near to the episode's as to none.
+    pub fn is_like(&self, departure: f64) -> bool {
+        departure / self.means[DEPARTURE] > LIKE
     }
 
     /// An offset, unless the departure has varied by more than its `usual` variance, and mostly

@@ -89,9 +89,9 @@ impl Health {
         self.fault.is_none() && self.lately.abs() < UNUSUAL
     }
 
-    /// Whether a departure is worth a second look.
-    pub fn is_notable(&self, departure: f64, unit: f64) -> bool {
-        departure * departure > NOTABLE * NOTABLE * self.variance * unit * unit
+    /// Whether a departure is more than a sound sensor's.
+    pub fn is_large(&self, departure: f64, unit: f64) -> bool {
+        departure * departure > self.variance * (MENDED_DEVIATIONS * unit).powi(2)
     }
 
     /// Whether the sensor departs from its peers as a faulty one would, but not yet for long enough.
@@ -109,6 +109,7 @@ impl Health {
     }
 
     /// Judges a reading. Returns the fault if it begins or ends here.
+    #[inline(always)]
     pub fn judge(&mut self, comparison: &Comparison) -> Option<Fault> {
         let &Comparison { departure, step, unit, .. } = comparison;
         let variance = self.variance * (1.0 + MARGIN_READINGS / self.count);
@@ -122,6 +123,7 @@ impl Health {
         }
     }
 
+    #[inline(always)]
     fn judge_sound(&mut self, comparison: &Comparison, deviations: f64) -> Option<Fault> {
         let &Comparison { departure, step, unit, .. } = comparison;
         let has_jumped = step.abs() > (0.5 * departure.abs()).max(CLIP * self.step * unit);
@@ -158,7 +160,10 @@ impl Health {
     ) -> Option<Fault> {
         let is_stuck = kind == FaultKind::Stuck;
         let still_repeats = is_stuck && comparison.is_repeat && self.against == 0.0;
-        if still_repeats || deviations.abs() > MENDED_DEVIATIONS {
+        let is_nearer_the_fault =
+            deviations.abs() > NOTABLE && self.episode.is_like(comparison.departure);
+        if still_repeats || deviations.abs() > MENDED_DEVIATIONS || is_nearer_the_fault && !is_stuck
+        {
             self.against = 0.0;
             if !is_stuck {
                 self.extend_episode(comparison);
@@ -219,6 +224,7 @@ impl Health {
         self.repeats * ties.ln() < STUCK_LOG_CHANCE && (has_moved || self.lately.abs() > SUSPECT)
     }
 
+    #[inline(always)]
     fn learn(&mut self, comparison: &Comparison) {
         // A long run of repeats is not to vouch for itself.
         let is_in_run = self.repeats >= FEWEST_REPEATS && !comparison.is_resting;

@@ -85,12 +85,14 @@ impl Kalman {
         let covariance = &mut self.covariance;
         let size = covariance.size();
         let is_plain = |&(k, _): &(usize, usize)| !readings[k].is_surprise();
-        let plain = Vec::from_iter(read.iter().copied().enumerate().filter(is_plain));
+        let mut plain = Vec::from_iter(read.iter().copied().enumerate());
+        plain.retain(is_plain);
         let mut is_other = vec![true; size];
         for &(_, node) in &plain {
             is_other[node] = false;
         }
-        let others = Vec::from_iter((0..size).filter(|&node| is_other[node]));
+        let mut others = Vec::from_iter(0..size);
+        others.retain(|&node| is_other[node]);
         let cross = Mat::from_fn(read.len(), others.len(), |k, o| covariance[(read[k], others[o])]);
         let gains = dense::product(inverse.as_ref(), cross.as_ref());
         let explained = dense::product(cross.transpose(), gains.as_ref());

@@ -84,6 +84,7 @@ impl Memory {
         }
         let features = model.predict(patches, if has_started { 1.0 } else { steps });
         if readings.is_empty() {
+            model.collect_variances(patches);
             return Vec::new();
         }
         let mut frame = vec![f64::NAN; nodes];
@@ -91,6 +92,6 @@ impl Memory {
             frame[reading.node] = reading.value;
         }
         let outcome = model.correct(patches, &frame, features);
-        model.learn(patches, &frame, &when, outcome)
+        model.learn(&frame, &when, outcome)
     }
 }

@@ -9,7 +9,7 @@
 //! | time | `clock`, `period`, `cycle` | times as steps; a daily or other cycle |
 //! | forecast | `scale`, `peers`, `motion` | the transform and the floor; what the other sensors say; where values go |
 //! | one patch | `dynamics`, `screen`, `kalman` | how far a forecast misses; surprises set aside; the covariance |
-//! | one sensor | `verdicts`, `recent`, `events`, `noise`, `episode`, `health` | event or impulse; noise; faults |
+//! | one sensor | `verdicts`, `recent`, `events`, `noise`, `episode`, `health`, `sensor` | event or impulse; noise; faults |
 //! | one frame | `correction`, `model`, `update`, `learning` | predict, correct and learn |
 //! | around it | `phase`, `silent`, `wanted`, `memory`, `stored` | the start; nodes never read; picks; the saved form |
 
@@ -35,6 +35,7 @@ mod recent;
 mod running;
 mod scale;
 mod screen;
+mod sensor;
 mod silent;
 mod stored;
 mod triangle;
@@ -214,8 +215,9 @@ impl Tracker {
         if let Phase::Running(model) = &self.memory.phase
             && !readings.is_empty()
         {
-            rejected
-                .extend(readings.iter().filter(|reading| model.recent[reading.node].is_rejected()));
+            rejected.extend(
+                readings.iter().filter(|reading| model.sensors[reading.node].recent.is_rejected()),
+            );
             self.silent.learn(&mut self.memory.evidence, &model.values, model.frames);
         }
         self.publish(rejected, mended);
@@ -269,7 +271,9 @@ impl Tracker {
                 if self.bounds.is_none() {
                     raise_to_floor(model, &mut mean);
                 }
-                faults.extend((0..nodes).filter_map(|node| model.health[node].fault_of(node)));
+                faults.extend(
+                    (0..nodes).filter_map(|node| model.sensors[node].health.fault_of(node)),
+                );
                 (mean, sd)
             }
         };
@@ -298,8 +302,9 @@ impl std::fmt::Debug for Tracker {
 fn raise_to_floor(model: &Model, means: &mut [f64]) {
     let floor = model.scale.floor();
     for (node, mean) in means.iter_mut().enumerate().filter(|(_, mean)| **mean < floor) {
-        let recent = &model.recent[node];
-        let is_believed = recent.believed().count() == 2 && model.health[node].fault.is_none();
+        let recent = &model.sensors[node].recent;
+        let is_believed =
+            recent.believed().count() == 2 && model.sensors[node].health.fault.is_none();
         let lowest = if is_believed { recent.readings[0].max(recent.readings[1]) } else { floor };
         *mean = mean.max(lowest.min(floor));
     }

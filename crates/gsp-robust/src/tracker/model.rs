@@ -6,17 +6,16 @@
 //! silent region. A step costs O(N) here, and O(n²) on each patch.
 
 use super::cycle::Cycle;
-use super::health::Health;
 use super::kalman::Kalman;
 use super::motion::{Features, Motion};
-use super::noise::{Noise, pooled_share};
+
 use super::patches::Patch;
 use super::peers::{PEERS, Peers};
-use super::recent::Recent;
-use super::running::blend;
+use super::running::{CHUNK, blend, in_chunks};
 use super::scale::Scale;
+use super::sensor::Sensor;
 use super::verdicts::Verdicts;
-use gsp_core::numeric::simd::{add_scaled, vectorized};
+use gsp_core::numeric::simd::add_scaled;
 use gsp_core::numeric::statistics::{NORMAL_95, mean};
 use rayon::prelude::*;
 
@@ -27,6 +26,11 @@ const MOST_STEPS: f64 = 256.0;
 const STALE_SHARE: f64 = 1.3;
 const STALE_FROM_PEERS: f64 = 0.93;
 const STALE_STEPS: f64 = 30.0;
+
+/// What changes slowly is learned from every frame at first, and then from two in five, which
+/// keep step with no usual cycle.
+const EAGER_FRAMES: f64 = 64.0;
+const STUDIED: [u64; 2] = [2, 5];
 
 /// Each list is by node, but for the filters, which are by patch.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,8 +45,6 @@ pub(super) struct Model {
     /// The passing error's variance, from the patch that owns the node, and the lasting one's.
     pub variances: Vec<f64>,
     pub stale: Vec<f64>,
-    /// How far the interval must reach, because the last reading is in doubt.
-    pub reaches: Vec<f64>,
     /// The ordinary part of the moves in the last step.
     pub moves: Vec<f64>,
     pub filters: Vec<Kalman>,
@@ -51,9 +53,7 @@ pub(super) struct Model {
     pub scale: Scale,
     pub verdicts: Verdicts,
     pub peers: Vec<Peers>,
-    pub recent: Vec<Recent>,
-    pub noise: Vec<Noise>,
-    pub health: Vec<Health>,
+    pub sensors: Vec<Sensor>,
 }
 
 impl Model {
@@ -67,7 +67,7 @@ impl Model {
             values: vec![level; nodes],
             variances: vec![spread * spread; nodes],
             stale: vec![0.0; nodes],
-            reaches: vec![0.0; nodes],
+
             moves: vec![0.0; nodes],
             filters: patches.par_iter().map(|patch| Kalman::new(&patch.likeness, spread)).collect(),
             motion: Motion::new(vec![level; nodes]),
@@ -75,9 +75,7 @@ impl Model {
             scale: Scale::new(),
             verdicts: Verdicts::default(),
             peers: vec![Peers::default(); nodes],
-            recent: vec![Recent::default(); nodes],
-            noise: vec![Noise::default(); nodes],
-            health: vec![Health::default(); nodes],
+            sensors: vec![Sensor::default(); nodes],
         }
     }
 
@@ -88,9 +86,19 @@ impl Model {
         reported: &[bool],
         is_new: impl Fn(usize) -> bool + Sync,
     ) {
-        let changed =
-            patches.par_iter().filter(|patch| patch.nodes.iter().any(|&node| is_new(node)));
-        let chosen: Vec<_> = changed.map(|patch| patch.most_alike(reported, PEERS)).collect();
+        let choose = |patch: &Patch| {
+            if !patch.nodes.iter().any(|&node| is_new(node)) {
+                return Vec::new();
+            }
+            let sensors = Vec::from_iter(
+                (0..patch.nodes.len()).filter(|&place| reported[patch.nodes[place]]),
+            );
+            patch
+                .owned()
+                .map(|(place, node)| (node, patch.most_alike(place, &sensors, PEERS)))
+                .collect()
+        };
+        let chosen: Vec<_> = patches.par_iter().map(choose).collect();
         for (node, peers) in chosen.into_iter().flatten() {
             self.peers[node].choose(&peers);
         }
@@ -108,7 +116,7 @@ impl Model {
 
     /// The standard deviation that is reported for a node.
     pub fn deviation(&self, node: usize) -> f64 {
-        (self.variances[node] + self.stale[node]).sqrt().max(self.reaches[node] / NORMAL_95)
+        (self.variances[node] + self.stale[node]).sqrt().max(self.sensors[node].reach / NORMAL_95)
     }
 
     /// The unit of each node's deviations, at its level.
@@ -116,22 +124,28 @@ impl Model {
         self.values.iter().map(|&value| self.scale.unit(value)).collect()
     }
 
-    /// The variance of each node's readings about its value.
-    pub fn noise_variances(&self, units: &[f64]) -> Vec<f64> {
-        let pooled = pooled_share(&self.noise);
-        let variance = |node: usize| self.noise[node].variance(pooled, self.health[node].ties);
-        units.iter().enumerate().map(|(node, unit)| variance(node) * unit * unit).collect()
+    /// Whether the motion, the peers and the noise are to learn from the next frame.
+    pub fn studies(&self) -> bool {
+        self.frames < EAGER_FRAMES || self.frames as u64 % STUDIED[1] < STUDIED[0]
     }
 
-    /// The values less their `cycle`.
-    pub fn anomalies(&self, cycle: &[f64]) -> Vec<f64> {
-        self.values.iter().zip(cycle).map(|(value, cycle)| value - cycle).collect()
+    /// The variance of each node's readings about its value.
+    pub fn noise_variances(&self, units: &[f64]) -> Vec<f64> {
+        self.sensors.iter().zip(units).map(|(it, unit)| it.noise.variance * unit * unit).collect()
+    }
+
+    /// The values less their cycle.
+    pub fn anomalies(&self) -> Vec<f64> {
+        self.values.iter().zip(&self.cycle.levels).map(|(value, cycle)| value - cycle).collect()
     }
 
     /// Goes so many steps on, and returns the features of the last.
     pub fn predict(&mut self, patches: &[Patch], steps: f64) -> Option<Features> {
         if steps > MOST_STEPS {
+            let anomalies = self.anomalies();
             self.cycle.skip(steps - MOST_STEPS);
+            self.values = anomalies;
+            add_scaled(&mut self.values, 1.0, &self.cycle.levels);
         }
         let mut features = None;
         for _ in 0..steps.min(MOST_STEPS) as usize {
@@ -140,26 +154,17 @@ impl Model {
             self.steps += 1.0;
             self.unseen += 1.0;
         }
-        self.collect_variances(patches);
         features
     }
 
     fn move_values(&mut self) -> Features {
         self.cycle.record(&self.moves, mean(&self.moves));
-        let cycle = self.cycle.at(0.0);
-        let anomalies = self.anomalies(&cycle);
-        self.rescale_peers(&anomalies);
-        self.moves = self.cycle.at(1.0);
-        add_scaled(&mut self.moves, -1.0, &cycle);
-        let features = self.motion.forecast(&anomalies, &self.peers, &mut self.moves);
+        let anomalies = self.anomalies();
+        self.cycle.advance(&mut self.moves);
+        let features =
+            self.motion.forecast(&anomalies, &mut self.peers, &self.scale, &mut self.moves);
         add_scaled(&mut self.values, 1.0, &self.moves);
         features
-    }
-
-    pub fn rescale_peers(&mut self, anomalies: &[f64]) {
-        for peers in &mut self.peers {
-            peers.rescale(anomalies, &self.scale);
-        }
     }
 
     fn widen_errors(&mut self, patches: &[Patch]) {
@@ -170,34 +175,19 @@ impl Model {
             filter.predict(&patch.likeness, &patch.gather(&units), kept, growth);
         });
         let before = self.stale.clone();
-        vectorized(
-            #[inline(always)]
-            || {
-                for (node, stale) in self.stale.iter_mut().enumerate() {
-                    let own = STALE_SHARE * self.health[node].variance * units[node].powi(2);
-                    blend(
-                        stale,
-                        own + STALE_FROM_PEERS * self.peers[node].mean(&before),
-                        STALE_STEPS,
-                    );
-                }
-            },
-        );
+        in_chunks(self.stale.chunks_mut(CHUNK), |first, chunk| {
+            for (node, stale) in (first..).zip(chunk) {
+                let own = STALE_SHARE * self.sensors[node].health.variance * units[node].powi(2);
+                blend(stale, own + STALE_FROM_PEERS * self.peers[node].mean(&before), STALE_STEPS);
+            }
+        });
     }
 
+    /// Takes each node's variance from the patch that owns it.
     pub fn collect_variances(&mut self, patches: &[Patch]) {
         for (filter, patch) in self.filters.iter().zip(patches) {
             for (place, node) in patch.owned() {
                 self.variances[node] = filter.covariance[(place, place)];
-            }
-        }
-    }
-
-    /// Makes the filters less sure of each node, by its own amount.
-    pub fn add_variances(&mut self, patches: &[Patch], variances: &[f64]) {
-        for (filter, patch) in self.filters.iter_mut().zip(patches) {
-            for (place, &node) in patch.nodes.iter().enumerate() {
-                filter.covariance[(place, place)] += variances[node];
             }
         }
     }

@@ -5,7 +5,8 @@
 //! bounds that let a node that is not read come to rest. O(N) a step.
 
 use super::peers::Peers;
-use super::running::blend;
+use super::running::{CHUNK, blend, in_chunks};
+use super::scale::Scale;
 use gsp_core::numeric::simd::{add_scaled, dot, vectorized};
 use gsp_core::numeric::statistics::mean;
 
@@ -18,10 +19,10 @@ const LEAST_SLOPES: [f64; FEATURES] = [0.0, 0.0, 0.0, 0.03, 0.005];
 /// The most that either kind of slope may sum to.
 const MOST_SLOPE: f64 = 0.95;
 /// The frames that the regression remembers, and the ridge that stands in for them at first.
-const MEMORY: f64 = 300.0;
+const MEMORY: f64 = 200.0;
 const RIDGE: f64 = 5.0;
 /// The sweeps of coordinate descent in a frame, from the last frame's slopes.
-const SWEEPS: usize = 4;
+const SWEEPS: usize = 2;
 /// The frames that a node's usual level remembers.
 const USUAL_MEMORY: f64 = 20.0;
 /// The share of an error that every step forgets, and the share of the pull to the usual level that
@@ -60,19 +61,29 @@ impl Motion {
     }
 
     /// Takes one step from the `anomalies`, and adds F a to the `moves`.
-    pub fn forecast(&mut self, anomalies: &[f64], peers: &[Peers], moves: &mut [f64]) -> Features {
+    pub fn forecast(
+        &mut self,
+        anomalies: &[f64],
+        peers: &mut [Peers],
+        scale: &Scale,
+        moves: &mut [f64],
+    ) -> Features {
         let size = anomalies.len();
         let mut around = vec![0.0; size];
         let mut to_peers = vec![0.0; size];
-        vectorized(
-            #[inline(always)]
-            || {
-                for (node, peers) in peers.iter().enumerate() {
-                    around[node] = peers.mean(&self.velocities);
-                    to_peers[node] = peers.pull(anomalies[node], anomalies);
-                }
-            },
-        );
+        let outputs = around.chunks_mut(CHUNK).zip(to_peers.chunks_mut(CHUNK));
+        in_chunks(peers.chunks_mut(CHUNK).zip(outputs), |first, (peers, (around, to_peers))| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (k, peers) in peers.iter_mut().enumerate() {
+                        peers.rescale(anomalies, scale);
+                        around[k] = peers.mean(&self.velocities);
+                        to_peers[k] = peers.pull(anomalies[first + k], anomalies);
+                    }
+                },
+            );
+        });
         // Differences that do not add up would otherwise carry the whole network away.
         let drift = mean(&to_peers);
         for pull in &mut to_peers {

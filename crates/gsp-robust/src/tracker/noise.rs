@@ -5,7 +5,7 @@
 //! the share θ = (1 − √(1 − s²)) / s of a prediction's squared error. Quick local weather gives a
 //! small θ too, and is no noise, so only a large θ is taken in full. O(1) a reading.
 
-use super::running::{blend, count};
+use super::running::{blend, clip, count};
 
 /// No change teaches more than one of this many deviations.
 const CLIP: f64 = 3.0;
@@ -30,6 +30,8 @@ pub(super) struct Noise {
     /// The mean square of the leave-one-out residuals, and their number.
     pub error: f64,
     pub errors: f64,
+    /// The result, in the unit of its level.
+    pub variance: f64,
 }
 
 /// From 0 at `ends[0]` to 1 at `ends[1]`.
@@ -38,7 +40,7 @@ fn ramp(value: f64, ends: [f64; 2]) -> f64 {
 }
 
 /// s for the whole stream, less its standard error.
-pub(super) fn pooled_share(sensors: &[Noise]) -> f64 {
+pub(super) fn pooled_share<'a>(sensors: impl Iterator<Item = &'a Noise>) -> f64 {
     let mut sums = [0.0; 2];
     let mut total = 0.0;
     for sensor in sensors {
@@ -59,27 +61,29 @@ pub(super) fn pooled_share(sensors: &[Noise]) -> f64 {
 
 impl Noise {
     /// Records the departure's `change` over a `lag` of one or two steps. `usual` is its variance.
+    #[inline(always)]
     pub fn record(&mut self, lag: usize, change: f64, usual: f64) {
         let count = count(&mut self.counts[lag - 1], MEMORY);
         let limit = CLIP * CLIP * self.changes[0].max(self.changes[1]).max(usual / count);
         blend(&mut self.changes[lag - 1], (change * change).min(limit), count);
     }
 
-    pub fn record_residual(&mut self, residual: f64, deviation: f64) {
-        let square = (residual * residual).min((CLIP * deviation).powi(2));
+    #[inline(always)]
+    pub fn record_residual(&mut self, residual: f64, deviation: f64, unit: f64) {
+        let square = (clip(residual, CLIP * deviation) / unit).powi(2);
         // Later residuals weigh more, since the filter is still learning during the first.
         let count = count(&mut self.errors, 2.0 * ERROR_MEMORY);
         blend(&mut self.error, square, 0.5 + 0.5 * count);
     }
 
-    /// The noise's variance, given the stream's share and how often the sensor repeats a reading.
-    pub fn variance(&self, pooled: f64, ties: f64) -> f64 {
+    /// Sets the variance, given the stream's share and how often the sensor repeats a reading.
+    pub fn settle(&mut self, pooled: f64, ties: f64) {
         let [near, far] = self.changes;
         let count = self.counts[0].min(self.counts[1]);
         let own = if near > 0.0 { 2.0 - far / near } else { 0.0 };
         let share = pooled + count / (count + POOLED_CHANGES) * (own - pooled);
         let share = share.clamp(0.0, MOST_SHARE);
         let of_error = share / (1.0 + (1.0 - share * share).sqrt());
-        self.error * of_error * ramp(of_error, PROVEN) * ramp(ties, TIES)
+        self.variance = self.error * of_error * ramp(of_error, PROVEN) * ramp(ties, TIES);
     }
 }

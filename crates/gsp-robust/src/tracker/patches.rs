@@ -64,24 +64,28 @@ impl Patch {
         self.nodes.iter().map(|&node| values[node]).collect()
     }
 
-    /// Each owned node, with the `count` others that are most like it among those that have `reported`.
-    pub fn most_alike(&self, reported: &[bool], count: usize) -> Vec<(usize, Vec<usize>)> {
-        let sensors =
-            Vec::from_iter((0..self.nodes.len()).filter(|&place| reported[self.nodes[place]]));
-        let peers = |(own, node): (usize, usize)| {
-            // Single precision, so that rounding does not choose among equals.
-            let rank =
-                |&other: &usize| (Reverse((self.likeness[(own, other)] as f32).to_bits()), other);
-            let is_linked = |&&other: &&usize| other != own && self.likeness[(own, other)] > 0.0;
-            let mut ranks = Vec::from_iter(sensors.iter().filter(is_linked).map(rank));
-            if ranks.len() > count {
-                ranks.select_nth_unstable(count);
-                ranks.truncate(count);
+    /// The nodes among the `sensors`, which are places, that are most like the one at `own`.
+    pub fn most_alike(&self, own: usize, sensors: &[usize], count: usize) -> Vec<usize> {
+        // Single precision, so that rounding does not choose among equals.
+        let likeness = |other: usize| self.likeness[(own, other)] as f32;
+        let mut best: Vec<usize> = Vec::with_capacity(count + 1);
+        let mut least = 0.0;
+        for &other in sensors {
+            let own_likeness = likeness(other);
+            if own_likeness <= least || other == own {
+                continue;
             }
-            ranks.sort_unstable();
-            (node, ranks.into_iter().map(|(_, other)| self.nodes[other]).collect())
-        };
-        self.owned().map(peers).collect()
+            let rank = best.iter().take_while(|&&better| likeness(better) >= own_likeness).count();
+            best.insert(rank, other);
+            if best.len() >= count {
+                best.truncate(count);
+                least = likeness(best[count - 1]);
+            }
+        }
+        for place in &mut best {
+            *place = self.nodes[*place];
+        }
+        best
     }
 }
 

@@ -12,17 +12,17 @@
 //! clear with it.
 //! A reading's *departure* is its distance from p. O(1) a node.
 
-use super::running::{blend, clip, count};
+use super::running::{blend, clip, count, lanes, weighed_sum};
 use super::scale::Scale;
 use gsp_core::numeric::simd::{LANES, Lanes};
 use gsp_core::numeric::statistics::median;
-use std::array::from_fn;
 
 pub(super) const PEERS: usize = LANES;
 /// No difference teaches or pulls more than one of this many deviations.
 const CLIP: f64 = 4.0;
 /// The readings remembered. A drift that is slower than this passes for the usual difference.
-const MEMORY: f64 = 500.0;
+const MEMORY: f64 = 250.0;
+const YOUNG: f64 = 64.0;
 /// The readings that a peer counts as having had before the first, so that some peer has weight.
 const FIRST_COUNT: f64 = 1e-3;
 /// The readings that it takes to tell one peer from another.
@@ -76,7 +76,8 @@ impl Peers {
     /// Sets u for the present `values`.
     #[inline(always)]
     pub fn rescale(&mut self, values: &[f64], scale: &Scale) {
-        self.excess = (scale.unit(self.mean(values)) / scale.unit(self.level) - 1.0).min(0.0);
+        let growth = || scale.unit(self.mean(values)) / scale.unit(self.level);
+        self.excess = if scale.is_even() { 0.0 } else { (growth() - 1.0).min(0.0) };
     }
 
     /// Each peer and its weight.
@@ -87,31 +88,25 @@ impl Peers {
 
     #[inline(always)]
     fn gather(&self, values: &[f64]) -> Lanes {
-        self.nodes.map(|node| values[node])
+        lanes(|j| values[self.nodes[j]])
     }
 
     /// Σ w_j `values`_j
     #[inline(always)]
     pub fn mean(&self, values: &[f64]) -> f64 {
-        self.weighed(self.gather(values))
-    }
-
-    #[inline(always)]
-    fn weighed(&self, terms: Lanes) -> f64 {
-        let t: Lanes = from_fn(|j| self.weights[j] * terms[j]);
-        ((t[0] + t[4]) + (t[2] + t[6])) + ((t[1] + t[5]) + (t[3] + t[7]))
+        weighed_sum(self.weights, self.gather(values))
     }
 
     #[inline(always)]
     fn each_prediction(&self, values: &[f64]) -> Lanes {
         let levels = self.gather(values);
-        from_fn(|j| levels[j] + (1.0 + self.excess) * self.offsets[j])
+        lanes(|j| levels[j] + (1.0 + self.excess) * self.offsets[j])
     }
 
     /// p, if there is a peer.
     #[inline(always)]
     pub fn predict(&self, values: &[f64]) -> Option<f64> {
-        (self.len > 0).then(|| self.weighed(self.each_prediction(values)))
+        (self.len > 0).then(|| weighed_sum(self.weights, self.each_prediction(values)))
     }
 
     /// The peers' median prediction, which one faulty peer cannot move.
@@ -123,25 +118,34 @@ impl Peers {
     #[inline(always)]
     pub fn pull(&self, own: f64, values: &[f64]) -> f64 {
         let predictions = self.each_prediction(values);
-        self.weighed(from_fn(|j| clip(predictions[j] - own, CLIP * self.variances[j].sqrt())))
+        weighed_sum(
+            self.weights,
+            lanes(|j| clip(predictions[j] - own, CLIP * self.variances[j].sqrt())),
+        )
+    }
+
+    /// Whether it has seen too few readings to pass any by.
+    pub fn is_young(&self) -> bool {
+        self.levels < YOUNG
     }
 
     /// Learns from the node's `own` value, and the others' with their `uncertainties`.
     #[inline(always)]
     pub fn learn(&mut self, own: f64, values: &[f64], uncertainties: &[f64]) {
         let level = self.mean(values);
+        blend(&mut self.level, level, count(&mut self.levels, MEMORY));
         let predictions = self.each_prediction(values);
         let uncertainties = self.gather(uncertainties);
-        blend(&mut self.level, level, count(&mut self.levels, MEMORY));
         for j in 0..PEERS {
             let count = count(&mut self.counts[j], MEMORY);
             let limit = CLIP * (self.variances[j] + uncertainties[j]).sqrt();
-            let miss = own - predictions[j];
-            let miss = if count > 2.0 * PRIOR_READINGS { clip(miss, limit) } else { miss };
-            self.offsets[j] += miss / count;
+            let limit = if count > 2.0 * PRIOR_READINGS { limit } else { f64::INFINITY };
+            let miss = clip(own - predictions[j], limit);
+            let rate = count.recip();
+            self.offsets[j] += rate * miss;
             // Welford's recurrence, so that the first miss, which only sets m, counts for nothing.
-            let square = miss * miss * (1.0 - 1.0 / count);
-            blend(&mut self.variances[j], square + uncertainties[j], count);
+            let square = miss * miss * (1.0 - rate) + uncertainties[j];
+            self.variances[j] += rate * (square - self.variances[j]);
         }
         self.weigh();
     }
@@ -149,17 +153,18 @@ impl Peers {
     /// Until the variances tell, the more alike a peer is, the more it weighs.
     #[inline(always)]
     fn weigh(&mut self) {
-        let typical = self.variances[..self.len].iter().sum::<f64>() / self.len as f64;
-        let typical = typical.max(f64::MIN_POSITIVE);
-        let raw: Lanes = from_fn(|j| {
+        let present = lanes(|j| if j < self.len { 1.0 } else { 0.0 });
+        let per_typical =
+            self.len as f64 / weighed_sum(present, self.variances).max(f64::MIN_POSITIVE.sqrt());
+        let raw = lanes(|j| {
             // From half the typical variance for the most alike to one and a half for the least.
             let prior = 0.5 + j as f64 / PEERS as f64;
-            let seen = self.counts[j] * (self.variances[j] / typical);
-            let precision = (self.counts[j] + PRIOR_READINGS) / (seen + PRIOR_READINGS * prior);
-            let known = (self.counts[j] + FIRST_COUNT) / (self.counts[j] + PRIOR_READINGS);
-            if j < self.len { known * precision * precision } else { 0.0 }
+            let count = self.counts[j];
+            let sum = count * present[j] * self.variances[j] * per_typical + PRIOR_READINGS * prior;
+            // The squared precision, times the share of the evidence that is not the prior.
+            present[j] * (count + FIRST_COUNT) * (count + PRIOR_READINGS) / (sum * sum)
         });
-        let total = raw.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        self.weights = raw.map(|weight| weight / total);
+        let share = weighed_sum(present, raw).max(f64::MIN_POSITIVE).recip();
+        self.weights = lanes(|j| share * raw[j]);
     }
 }

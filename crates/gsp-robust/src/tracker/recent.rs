@@ -32,6 +32,14 @@ impl Recent {
         };
     }
 
+    pub fn history(&self) -> History {
+        match self.count {
+            0.0 => History::Unread,
+            _ if self.was_surprised() => History::Surprised,
+            _ => History::Plain,
+        }
+    }
+
     pub fn was_surprised(&self) -> bool {
         self.residual != 0.0
     }
@@ -51,6 +59,14 @@ impl Recent {
         let without_it = self.departures[0] - self.residual;
         (departure - without_it) / self.residual
     }
+}
+
+/// All that the filters need to know of them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum History {
+    Unread,
+    Plain,
+    Surprised,
 }
 
 /// A surprise, once all the witnesses are heard.

@@ -17,6 +17,8 @@ const OFFSETS: [f64; 4] = [4.0, 1.6, 0.64, 0.25];
 /// warm sites among lively cold ones look like a slight skew.
 const HANDICAP: f64 = 8.0;
 const HANDICAP_A_MOVE: f64 = 0.15;
+/// Levels that lean less than this have no long tail.
+const LEAST_SKEWNESS: f64 = 0.5;
 /// The share of the sample at either end that may be impulses.
 const TRIMMED: f64 = 0.005;
 /// The share of the sample that must stay on one of its ends for readings to rest there.
@@ -79,8 +81,9 @@ impl Scale {
         if self.is_even() { 1.0 } else { (self.unit(from) * self.unit(to)).sqrt() }
     }
 
+    /// Whether the unit is one at every level.
     #[inline(always)]
-    fn is_even(&self) -> bool {
+    pub fn is_even(&self) -> bool {
         self.transform.pole().is_none()
     }
 
@@ -150,8 +153,11 @@ fn likeliest(sample: &[Move], [low, high]: [f64; 2]) -> Transform {
         let handicap = transform.pole().map_or(0.0, |_| HANDICAP + HANDICAP_A_MOVE * count);
         of_moves + of_levels - handicap
     };
-    // Only a tail on the side to which the levels lean can win.
-    let tail = if skewness(&levels) > 0.0 { Tail::Upper } else { Tail::Lower };
+    let tail = match skewness(&levels) {
+        lean if lean > LEAST_SKEWNESS => Tail::Upper,
+        lean if lean < -LEAST_SKEWNESS => Tail::Lower,
+        _ => return Transform::IDENTITY,
+    };
     let all = [vec![Transform::IDENTITY], Transform::logarithms(&levels, tail, &OFFSETS)].concat();
     all[first_best(&Vec::from_iter(all.iter().map(log_likelihood))).unwrap_or(0)]
 }

@@ -12,15 +12,23 @@ use rayon::prelude::*;
 
 /// What a frame did, for the model to learn from. Each list is by node.
 pub(super) struct Outcome {
-    /// The units of the forecast, and the cycle.
+    /// The units of the forecast.
     pub units: Vec<f64>,
-    pub cycle: Vec<f64>,
     pub corrections: Vec<Correction>,
-    pub events: Vec<Option<Event>>,
-    /// The variance that the filters have yet to be told of.
-    pub doubts: Vec<f64>,
-    /// The evidence on the motion, if the frame came a single step after the last.
+    pub events: Events,
+    /// The evidence on the motion, if the frame is studied and came a single step after the last.
     pub normal: Option<Normal>,
+}
+
+/// By ascending node.
+pub(super) struct Events(Vec<(usize, Event)>);
+
+impl Events {
+    #[inline(always)]
+    pub fn get(&self, node: usize) -> Option<&Event> {
+        let place = self.0.binary_search_by_key(&node, |&(own, _)| own).ok()?;
+        Some(&self.0[place].1)
+    }
 }
 
 impl Model {
@@ -32,27 +40,25 @@ impl Model {
         features: Option<Features>,
     ) -> Outcome {
         let size = readings.len();
+        let units = self.units();
+        let noise = self.noise_variances(&units);
         let mut sound = readings.to_vec();
-        let mut stale = vec![0.0; size];
-        for node in 0..size {
-            if self.health[node].fault.is_some() {
-                sound[node] = f64::NAN;
-            } else if !sound[node].is_nan() {
-                stale[node] = std::mem::take(&mut self.stale[node]);
+        let mut histories = Vec::with_capacity(size);
+        for (reading, sensor) in sound.iter_mut().zip(&self.sensors) {
+            histories.push(sensor.recent.history());
+            if sensor.health.fault.is_some() {
+                *reading = f64::NAN;
             }
         }
-        // A reading meets the lasting error too, and ends it.
-        self.add_variances(patches, &stale);
-
-        let units = self.units();
         let frame = Frame {
             readings: &sound,
             predicted: &self.values,
+            stale: &self.stale,
             units: &units,
-            noise: &self.noise_variances(&units),
-            recent: &self.recent,
+            noise: &noise,
+            histories: &histories,
             steps: self.unseen.max(1.0),
-            features: features.as_ref().filter(|_| self.unseen == 1.0),
+            features: features.as_ref().filter(|_| self.unseen == 1.0 && self.studies()),
             scale: &self.scale,
             verdicts: &self.verdicts,
         };
@@ -61,10 +67,9 @@ impl Model {
             filters.map(|(filter, patch)| frame.correct(patch, filter)).collect();
         let mut corrections = vec![Correction::default(); size];
         let mut normal = Normal::default();
-        for (found, patch) in by_patch.into_iter().zip(patches) {
-            let Some((local, evidence)) = found else { continue };
-            for (place, node) in patch.owned() {
-                corrections[node] = local[place];
+        for ((local, evidence), patch) in by_patch.into_iter().zip(patches) {
+            for ((_, node), correction) in patch.owned().zip(local) {
+                corrections[node] = correction;
             }
             add_scaled(
                 normal.as_flattened_mut(),
@@ -74,33 +79,29 @@ impl Model {
         }
         let normal = frame.features.map(|_| normal);
 
-        let cycle = self.cycle.at(1.0);
-        let mut events = vec![None; size];
-        let mut doubts = vec![0.0; size];
-        if corrections.iter().any(|it| it.reading.is_some_and(|judged| judged.is_surprise())) {
-            self.hear_witnesses(&frame, &cycle, &corrections, &mut events);
-            self.follow_events(&frame, &events, &mut corrections, &mut doubts);
+        let events = self.hear_witnesses(&frame, &corrections);
+        let doubts = self.follow_events(&frame, &events, &mut corrections);
+        for (node, correction) in corrections.iter().enumerate() {
+            self.values[node] += correction.change;
+            self.variances[node] = correction.variance;
+            if correction.reading.is_some() {
+                self.stale[node] = 0.0;
+            }
         }
-        for (value, correction) in self.values.iter_mut().zip(&corrections) {
-            *value += correction.change;
+        for (node, doubt) in doubts {
+            self.stale[node] += doubt;
         }
-        Outcome { units, cycle, corrections, events, doubts, normal }
+        Outcome { units, corrections, events, normal }
     }
 
-    /// What the peers predict at a node or, if it has none, its own usual level.
-    #[inline(always)]
-    pub fn expected(&self, node: usize, anomalies: &[f64], cycle: &[f64]) -> f64 {
-        cycle[node] + self.peers[node].predict(anomalies).unwrap_or(self.motion.usual[node])
-    }
-
-    fn hear_witnesses(
-        &self,
-        frame: &Frame,
-        cycle: &[f64],
-        corrections: &[Correction],
-        events: &mut [Option<Event>],
-    ) {
-        let mut anomalies = self.anomalies(cycle);
+    fn hear_witnesses(&self, frame: &Frame, corrections: &[Correction]) -> Events {
+        let surprise_at =
+            |node: usize| Some((node, corrections[node].reading.filter(Judged::is_surprise)?));
+        let surprises = Vec::from_iter((0..corrections.len()).filter_map(surprise_at));
+        if surprises.is_empty() {
+            return Events(Vec::new());
+        }
+        let mut anomalies = self.anomalies();
         for (anomaly, correction) in anomalies.iter_mut().zip(corrections) {
             *anomaly += correction.change;
         }
@@ -109,56 +110,61 @@ impl Model {
             let left = frame.readings[node] - self.values[node] - corrections[node].change;
             if judged.is_surprise() { left + judged.weight * judged.residual } else { 0.0 }
         };
-        for (node, event) in events.iter_mut().enumerate() {
-            let Some(judged) = corrections[node].reading.filter(Judged::is_surprise) else {
-                continue;
-            };
+        let told = |(peer, weight): (usize, f64)| {
+            Some((residual(peer, corrections[peer].reading?), weight))
+        };
+        let hear = |(node, judged): (usize, Judged)| {
             let reading = frame.readings[node];
-            let told = |(peer, weight): (usize, f64)| Some((residual(peer, corrections[peer].reading?), weight));
+            let expected = self.peers[node].predict(&anomalies).unwrap_or(self.motion.usual[node]);
+            let sensor = &self.sensors[node];
             let surprise = Surprise {
                 size: frame.size(node, residual(node, judged), judged.deviation),
                 residual: residual(node, judged),
                 deviation: judged.deviation,
-                departure: reading - self.expected(node, &anomalies, cycle),
-                usual_departure: self.health[node].variance.sqrt() * self.scale.unit(reading),
-                recent: &self.recent[node],
+                departure: reading - self.cycle.levels[node] - expected,
+                usual_departure: sensor.health.variance.sqrt() * self.scale.unit(reading),
+                recent: &sensor.recent,
                 around: self.peers[node].iter().filter_map(told).collect(),
             };
-            *event = Some(surprise.judge(&self.verdicts));
-        }
+            (node, surprise.judge(&self.verdicts))
+        };
+        Events(surprises.into_iter().map(hear).collect())
     }
 
-    /// Moves each node as far as its surprise is believed, and unread ones with the peers around them.
+    /// Moves each node as far as its surprise is believed, and unread ones with the peers around
+    /// them. Returns how unsure those then are.
     fn follow_events(
         &self,
         frame: &Frame,
-        events: &[Option<Event>],
+        events: &Events,
         corrections: &mut [Correction],
-        doubts: &mut [f64],
-    ) {
-        for (node, correction) in corrections.iter_mut().enumerate() {
-            let Some((judged, event)) = correction.reading.zip(events[node]) else { continue };
+    ) -> Vec<(usize, f64)> {
+        let mut shared = Vec::new();
+        for &(node, event) in &events.0 {
+            let Some(judged) = corrections[node].reading else { continue };
             let noise_share = (frame.noise[node] / judged.deviation.powi(2)).min(1.0);
             let signal = event.residual * (1.0 - noise_share * judged.ordinary_share());
-            correction.change += event.belief * signal - judged.weight * judged.residual;
+            corrections[node].change += event.belief * signal - judged.weight * judged.residual;
+            if event.is_shared {
+                shared.resize(corrections.len(), 0.0);
+                shared[node] = event.belief * event.residual;
+            }
         }
-        if !events.iter().flatten().any(|event| event.is_shared) {
-            return;
-        }
-        let shared = |node: usize| {
-            events[node]
-                .filter(|event| event.is_shared)
-                .map_or(0.0, |event| event.belief * event.residual)
-        };
-        for node in (0..events.len()).filter(|&node| frame.readings[node].is_nan()) {
-            let read =
-                || self.peers[node].iter().filter(|&(peer, _)| !frame.readings[peer].is_nan());
+        let is_read = |node: usize| !frame.readings[node].is_nan();
+        let mut doubts = Vec::new();
+        for node in (0..shared.len()).filter(|&node| !is_read(node)) {
+            let peers = &self.peers[node];
+            if peers.mean(&shared) == 0.0 {
+                continue;
+            }
+            let read = || peers.iter().filter(|&(peer, _)| is_read(peer));
             let total: f64 = read().map(|(_, weight)| weight).sum();
-            let mean_of = |power| {
-                read().map(|(peer, weight)| weight / total * shared(peer).powi(power)).sum::<f64>()
-            };
-            corrections[node].change += mean_of(1);
-            doubts[node] = (mean_of(2) - mean_of(1).powi(2)).max(0.0);
+            let moved = peers.mean(&shared) / total;
+            let spread: f64 =
+                read().map(|(peer, weight)| weight * (shared[peer] - moved).powi(2)).sum();
+            corrections[node].change += moved;
+            doubts.push((node, spread / total));
         }
+        doubts
     }
 }

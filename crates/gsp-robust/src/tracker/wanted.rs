@@ -36,7 +36,7 @@ pub(super) fn wanted(
                 next.covariance[(row, row)] +=
                     if beyond_filter.is_finite() { beyond_filter.max(0.0) } else { 0.0 };
                 candidate.noise = noise[node];
-                candidate.cost = model.health[node].fault.map_or(1.0, |_| FAULTY_COST);
+                candidate.cost = model.sensors[node].health.fault.map_or(1.0, |_| FAULTY_COST);
             }
             candidate.noise = candidate.noise.max(LEAST_NOISE * next.covariance[(row, row)]);
             if !patch.owned[row] {

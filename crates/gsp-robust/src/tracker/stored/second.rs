@@ -67,8 +67,11 @@ impl Second {
                 second.filters = model.filters.iter().zip(patches).map(Filter::of).collect();
                 let plain =
                     |it: &Option<Moment>| it.as_ref().map(|it| (it.frame, it.label.to_string()));
-                second.moments =
-                    model.health.iter().map(|it| [&it.since, &it.run_since].map(plain)).collect();
+                second.moments = model
+                    .sensors
+                    .iter()
+                    .map(|it| [&it.health.since, &it.health.run_since].map(plain))
+                    .collect();
             }
         }
         second
@@ -149,7 +152,7 @@ impl Second {
         }
         model.choose_peers(patches, reported, |_| true);
         for (moments, node) in self.moments.iter().zip(now) {
-            let Some(health) = node.map(|node| &mut model.health[node]) else { continue };
+            let Some(health) = node.map(|node| &mut model.sensors[node].health) else { continue };
             let moment =
                 |(frame, label): &(u64, String)| Moment { frame: *frame, label: label[..].into() };
             health.since = moments[0].as_ref().map(moment);
