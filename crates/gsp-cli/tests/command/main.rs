@@ -1,11 +1,13 @@
 //! The command, run as its users run it.
 
 mod campaigns;
+mod health;
 mod inputs;
 mod live;
 mod manual;
 mod outputs;
 mod safety;
+mod state;
 mod streams;
 
 use std::process::{Command, Output};

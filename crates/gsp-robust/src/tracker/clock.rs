@@ -9,11 +9,15 @@ use gsp_core::numeric::statistics::quantile;
 const VOTERS: usize = 15;
 /// Intervals within this share of the median are one step, and their mean is its length.
 const JITTER: f64 = 0.25;
+/// A time so many steps ahead may be mistyped, until another follows on it.
+const LEAP: f64 = 1000.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Clock {
     /// The time of the last frame that had one.
     pub last: Option<f64>,
+    /// The same, unless it leapt far ahead of the one before.
+    pub trusted: Option<f64>,
     /// The time of the last frame with readings, and the steps taken since.
     pub last_read: Option<f64>,
     pub taken: f64,
@@ -40,6 +44,9 @@ impl Clock {
         let steps = (due.max(least) - self.taken).max(0.0);
         self.taken += steps;
         self.last = time.or(self.last);
+        if steps < LEAP {
+            self.trusted = self.last;
+        }
         if readings > 0 {
             self.taken = 0.0;
             self.last_read = time;

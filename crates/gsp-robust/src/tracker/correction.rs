@@ -4,10 +4,10 @@ use super::dynamics::{CLIP, Lesson, MANY, surprise};
 use super::kalman::Kalman;
 use super::motion::{FEATURES, Features, Normal};
 use super::patches::Patch;
-use super::recent::History;
 use super::running::clip;
 use super::scale::Scale;
-use super::screen::{Judged, Screened};
+use super::screen::{GATE, Judged, Screened};
+use super::sensor::History;
 use super::verdicts::{Size, Verdicts, belief};
 use faer::{MatMut, MatRef};
 use gsp_core::numeric::dense;
@@ -105,7 +105,10 @@ impl Frame<'_> {
         let belief = |k: usize, residual: f64, deviation: f64| {
             belief(self.verdicts.odds(self.size(nodes[k], residual, deviation)))
         };
-        let screened = Screened::new(filter.precision(&read, &noise)?, &innovations, belief);
+        let widest =
+            Vec::from_iter(nodes.iter().map(|&node| self.scale.widest(self.readings[node])));
+        let screened =
+            Screened::new(filter.precision(&read, &noise)?, &innovations, &widest, belief);
         let changes = filter.correct(&read, &innovations, &noise, &screened);
         let correction = |change: &f64| Correction {
             change: change + front.outright,
@@ -132,9 +135,8 @@ impl Frame<'_> {
         }
         if !is_first {
             let root = self.steps.sqrt();
-            let in_units =
-                corrections.iter().zip(&units).map(|(it, unit)| it.ordinary / (unit * root));
-            filter.dynamics.learn(&Vec::from_iter(in_units), &lessons);
+            let in_units = |(it, unit): (&Correction, &f64)| it.ordinary / (unit * root);
+            filter.dynamics.learn(corrections.iter().zip(&units).map(in_units).collect(), &lessons);
         }
         filter.dynamics.frames += 1.0;
         let features = self.features.filter(|_| !is_first);
@@ -146,6 +148,9 @@ impl Frame<'_> {
     pub fn size(&self, node: usize, residual: f64, deviation: f64) -> Size {
         let reading = self.readings[node];
         let deviations = residual / deviation;
+        if self.scale.is_untried() && residual > 0.0 {
+            return Size { deviations: GATE, transformed: GATE, is_beyond: false };
+        }
         let growth = self.scale.unit_between(reading - residual, reading) / self.units[node];
         Size {
             deviations,

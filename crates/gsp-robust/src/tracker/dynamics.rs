@@ -12,7 +12,7 @@
 //! unit variance. U_ij is the lesser of the two nodes' squared units, so that a calm node never
 //! moves a lively one by more than its own miss. Everything is O(n²) a frame.
 
-use super::running::{blend, count};
+use super::running::{blend, clip, count};
 use super::triangle::Triangle;
 use gsp_core::numeric::simd::vectorized;
 use gsp_core::numeric::statistics::mean;
@@ -25,6 +25,8 @@ const SHORT: f64 = 5.0;
 const COMMON: f64 = 0.3;
 /// No residual or correction teaches more than one of this many deviations.
 pub(super) const CLIP: f64 = 4.0;
+/// The same, in the deviations of C, whatever the volatility.
+const BURST_CLIP: f64 = 12.0;
 /// C and v before any frame, in the network's variance: a move of a quarter of its spread.
 const FIRST_SHARED: f64 = 0.05;
 const FIRST_OWN: f64 = 0.02;
@@ -160,13 +162,17 @@ impl Dynamics {
     }
 
     /// Learns from a frame's `corrections` for one step, in their units, and from its residuals.
-    pub fn learn(&mut self, corrections: &[f64], lessons: &[Lesson]) {
+    pub fn learn(&mut self, mut corrections: Vec<f64>, lessons: &[Lesson]) {
+        // A burst passes, and C would remember it for long.
+        for (i, correction) in corrections.iter_mut().enumerate() {
+            *correction = clip(*correction, BURST_CLIP * self.corrections[(i, i)].sqrt());
+        }
         let rate = LONG.min(self.frames + 1.0).recip();
         vectorized(
             #[inline(always)]
             || {
                 for (i, own) in corrections.iter().enumerate() {
-                    for (entry, other) in self.corrections.row_mut(i).iter_mut().zip(corrections) {
+                    for (entry, other) in self.corrections.row_mut(i).iter_mut().zip(&corrections) {
                         *entry += rate * (own * other - *entry);
                     }
                 }

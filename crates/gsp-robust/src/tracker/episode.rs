@@ -10,12 +10,14 @@ const LEVEL: usize = 2;
 const EXPLAINED: f64 = 0.5;
 /// The least error of gain that is called one. Sound sites differ by less.
 const LEAST_GAIN: f64 = 0.25;
-/// A little under a half, since it is worse to believe a faulty sensor than to do without a sound one.
-const LIKE: f64 = 0.4;
+/// The most that a step wanders, as a share of its size.
+const STEP_SCATTER: f64 = 0.2;
 
 /// Running moments of the departure, the time and the peers' prediction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Episode {
+    /// Whether it began with a leap.
+    pub has_leapt: bool,
     pub count: f64,
     pub means: [f64; 3],
     pub squares: [f64; 3],
@@ -35,9 +37,14 @@ impl Episode {
         }
     }
 
-    /// Whether a `departure` is about as near to the episode's as to none.
-    pub fn is_like(&self, departure: f64) -> bool {
-        departure / self.means[DEPARTURE] > LIKE
+    /// Whether the departure has leapt, and has stayed about where it landed.
+    pub fn is_a_step(&self) -> bool {
+        self.has_leapt
+            && self.squares[DEPARTURE] <= self.count * (STEP_SCATTER * self.size()).powi(2)
+    }
+
+    pub fn size(&self) -> f64 {
+        self.means[DEPARTURE].abs()
     }
 
     /// An offset, unless the departure has varied by more than its `usual` variance, and mostly

@@ -7,9 +7,9 @@
 //! | --- | --- | --- |
 //! | tools | `running`, `triangle`, `fault`, `patches` | means, matrices, public values; a large graph as overlapping patches |
 //! | time | `clock`, `period`, `cycle` | times as steps; a daily or other cycle |
-//! | forecast | `scale`, `peers`, `motion` | the transform and the floor; what the other sensors say; where values go |
+//! | forecast | `skew`, `scale`, `peers`, `motion` | the transform and the floor; what the other sensors say; where values go |
 //! | one patch | `dynamics`, `screen`, `kalman` | how far a forecast misses; surprises set aside; the covariance |
-//! | one sensor | `verdicts`, `recent`, `events`, `noise`, `episode`, `health`, `sensor` | event or impulse; noise; faults |
+//! | one sensor | `verdicts`, `recent`, `events`, `noise`, `usual`, `repeats`, `episode`, `health`, `sensor` | event or impulse; noise; faults |
 //! | one frame | `correction`, `model`, `update`, `learning` | predict, correct and learn |
 //! | around it | `phase`, `silent`, `wanted`, `memory`, `stored` | the start; nodes never read; picks; the saved form |
 
@@ -32,14 +32,17 @@ mod peers;
 mod period;
 mod phase;
 mod recent;
+mod repeats;
 mod running;
 mod scale;
 mod screen;
 mod sensor;
 mod silent;
+mod skew;
 mod stored;
 mod triangle;
 mod update;
+mod usual;
 mod verdicts;
 mod wanted;
 
@@ -181,9 +184,10 @@ impl Tracker {
         self.state.get_or_init(|| TrackerState::of(&self.graph, &self.patches, &self.memory))
     }
 
-    /// The time of the last frame that had one.
+    /// The time up to which frames have been taken in. A last one that leapt a thousand steps
+    /// ahead does not count, since its year may be mistyped.
     pub fn last_time(&self) -> Option<f64> {
-        self.memory.clock.last
+        self.memory.clock.trusted
     }
 
     /// Takes in the readings of a frame that comes one step after the last. It may be empty.

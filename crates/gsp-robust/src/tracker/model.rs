@@ -2,7 +2,7 @@
 //!
 //! The filters' covariance holds the errors that pass within some steps. A node that stays silent
 //! also has a lasting error s, since its usual difference from its peers goes stale. With V its
-//! departure's variance, that tends to s_i = a V_i + ρ Σ w_j s_j, so it is largest deep inside a
+//! departure's variance, that tends to s_i = V_i + ρ Σ w_j s_j, so it is largest deep inside a
 //! silent region. A step costs O(N) here, and O(n²) on each patch.
 
 use super::cycle::Cycle;
@@ -11,9 +11,10 @@ use super::motion::{Features, Motion};
 
 use super::patches::Patch;
 use super::peers::{PEERS, Peers};
-use super::running::{CHUNK, blend, in_chunks};
+use super::running::{CHUNK, in_chunks};
 use super::scale::Scale;
 use super::sensor::Sensor;
+use super::usual::Custom;
 use super::verdicts::Verdicts;
 use gsp_core::numeric::simd::add_scaled;
 use gsp_core::numeric::statistics::{NORMAL_95, mean};
@@ -21,9 +22,9 @@ use rayon::prelude::*;
 
 /// The steps of a gap that are taken one by one. By then all that can be forgotten has been.
 const MOST_STEPS: f64 = 256.0;
-/// a and ρ, and the steps that s takes to get there. They make the intervals cover in outages of
+/// ρ, and the steps that s takes to get there. They make the intervals cover in outages of
 /// single sensors and of regions.
-const STALE_SHARE: f64 = 1.3;
+
 const STALE_FROM_PEERS: f64 = 0.93;
 const STALE_STEPS: f64 = 30.0;
 
@@ -52,6 +53,7 @@ pub(super) struct Model {
     pub cycle: Cycle,
     pub scale: Scale,
     pub verdicts: Verdicts,
+    pub custom: Custom,
     pub peers: Vec<Peers>,
     pub sensors: Vec<Sensor>,
 }
@@ -74,6 +76,7 @@ impl Model {
             cycle: Cycle::new(nodes),
             scale: Scale::new(),
             verdicts: Verdicts::default(),
+            custom: Custom::default(),
             peers: vec![Peers::default(); nodes],
             sensors: vec![Sensor::default(); nodes],
         }
@@ -116,7 +119,12 @@ impl Model {
 
     /// The standard deviation that is reported for a node.
     pub fn deviation(&self, node: usize) -> f64 {
-        (self.variances[node] + self.stale[node]).sqrt().max(self.sensors[node].reach / NORMAL_95)
+        let sensor = &self.sensors[node];
+        let noise = sensor.noise.unproven * self.scale.unit(self.values[node]).powi(2);
+        let rounding = self.scale.rounding(sensor.recent.readings[0]);
+        let variance = (self.variances[node] + self.stale[node]).max(noise.max(rounding));
+        let is_fresh = self.steps - sensor.recent.steps[0] < STALE_STEPS;
+        variance.sqrt().max(if is_fresh { sensor.reach / NORMAL_95 } else { 0.0 })
     }
 
     /// The unit of each node's deviations, at its level.
@@ -149,6 +157,9 @@ impl Model {
         }
         let mut features = None;
         for _ in 0..steps.min(MOST_STEPS) as usize {
+            if features.is_some() {
+                self.collect_variances(patches);
+            }
             features = Some(self.move_values());
             self.widen_errors(patches);
             self.steps += 1.0;
@@ -177,8 +188,11 @@ impl Model {
         let before = self.stale.clone();
         in_chunks(self.stale.chunks_mut(CHUNK), |first, chunk| {
             for (node, stale) in (first..).zip(chunk) {
-                let own = STALE_SHARE * self.sensors[node].health.variance * units[node].powi(2);
-                blend(stale, own + STALE_FROM_PEERS * self.peers[node].mean(&before), STALE_STEPS);
+                let own = self.sensors[node].health.usual.possible_variance() * units[node].powi(2);
+                let target = own + STALE_FROM_PEERS * self.peers[node].mean(&before);
+                // It makes up for what the filter forgets, and so grows no faster than that.
+                let forgotten = (1.0 - kept * kept) * self.variances[node];
+                *stale += ((target - *stale) / STALE_STEPS).min(forgotten);
             }
         });
     }

@@ -9,11 +9,17 @@ use super::running::{blend, clip, count};
 
 /// No change teaches more than one of this many deviations.
 const CLIP: f64 = 3.0;
+/// The same for a residual, in the sensor's own usual ones.
+const BURST_CLIP: f64 = 8.0;
 /// The readings remembered by γ, and by the squared error.
 const MEMORY: f64 = 300.0;
 const ERROR_MEMORY: f64 = 40.0;
 /// The changes at which a sensor's own s weighs as much as the stream's.
 const POOLED_CHANGES: f64 = 200.0;
+/// Two standard deviations of s from one change. A sensor that is surely noisier keeps its own.
+const OWN_MARGIN: f64 = 2.0;
+/// The θ that may hide in any stream, beneath the moves of its signal.
+const UNSEEN: f64 = 0.15;
 /// The most that s can be, so that the filter always follows.
 const MOST_SHARE: f64 = 0.98;
 /// The θ at which noise begins to count, and from which it counts in full.
@@ -32,6 +38,8 @@ pub(super) struct Noise {
     pub errors: f64,
     /// The result, in the unit of its level.
     pub variance: f64,
+    /// The noise that there may be beyond it, which is not removed but is owned up to.
+    pub unproven: f64,
 }
 
 /// From 0 at `ends[0]` to 1 at `ends[1]`.
@@ -71,6 +79,10 @@ impl Noise {
     #[inline(always)]
     pub fn record_residual(&mut self, residual: f64, deviation: f64, unit: f64) {
         let square = (clip(residual, CLIP * deviation) / unit).powi(2);
+        let is_known = self.errors >= ERROR_MEMORY && self.error > 0.0;
+        // In a burst the deviation itself is wild.
+        let square =
+            if is_known { square.min(BURST_CLIP * BURST_CLIP * self.error) } else { square };
         // Later residuals weigh more, since the filter is still learning during the first.
         let count = count(&mut self.errors, 2.0 * ERROR_MEMORY);
         blend(&mut self.error, square, 0.5 + 0.5 * count);
@@ -82,8 +94,10 @@ impl Noise {
         let count = self.counts[0].min(self.counts[1]);
         let own = if near > 0.0 { 2.0 - far / near } else { 0.0 };
         let share = pooled + count / (count + POOLED_CHANGES) * (own - pooled);
-        let share = share.clamp(0.0, MOST_SHARE);
+        let surely = own - OWN_MARGIN / count.sqrt();
+        let share = share.max(surely).clamp(0.0, MOST_SHARE);
         let of_error = share / (1.0 + (1.0 - share * share).sqrt());
         self.variance = self.error * of_error * ramp(of_error, PROVEN) * ramp(ties, TIES);
+        self.unproven = (self.error * of_error.max(UNSEEN) - self.variance).max(0.0);
     }
 }

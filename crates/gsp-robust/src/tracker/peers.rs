@@ -25,6 +25,8 @@ const MEMORY: f64 = 250.0;
 const YOUNG: f64 = 64.0;
 /// The readings that a peer counts as having had before the first, so that some peer has weight.
 const FIRST_COUNT: f64 = 1e-3;
+/// Stands in for a sum of variances that is zero, and can be divided by.
+const LEAST_SUM: f64 = 1e-300;
 /// The readings that it takes to tell one peer from another.
 const PRIOR_READINGS: f64 = 4.0;
 
@@ -62,6 +64,12 @@ impl Peers {
                 self.counts[place] = old.counts[former];
             }
         }
+        self.weigh();
+    }
+
+    /// Keeps the peers, and nothing that is known of them.
+    pub fn forget(&mut self) {
+        *self = Self { nodes: self.nodes, len: self.len, ..Self::default() };
         self.weigh();
     }
 
@@ -154,8 +162,7 @@ impl Peers {
     #[inline(always)]
     fn weigh(&mut self) {
         let present = lanes(|j| if j < self.len { 1.0 } else { 0.0 });
-        let per_typical =
-            self.len as f64 / weighed_sum(present, self.variances).max(f64::MIN_POSITIVE.sqrt());
+        let per_typical = self.len as f64 / weighed_sum(present, self.variances).max(LEAST_SUM);
         let raw = lanes(|j| {
             // From half the typical variance for the most alike to one and a half for the least.
             let prior = 0.5 + j as f64 / PEERS as f64;

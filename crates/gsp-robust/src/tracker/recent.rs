@@ -32,14 +32,6 @@ impl Recent {
         };
     }
 
-    pub fn history(&self) -> History {
-        match self.count {
-            0.0 => History::Unread,
-            _ if self.was_surprised() => History::Surprised,
-            _ => History::Plain,
-        }
-    }
-
     pub fn was_surprised(&self) -> bool {
         self.residual != 0.0
     }
@@ -50,7 +42,7 @@ impl Recent {
 
     /// The step and the departure of each that was believed, last first.
     pub fn believed(&self) -> impl Iterator<Item = (f64, f64)> {
-        let places = (0..self.count as usize).filter(|&k| self.beliefs[k] >= LEAST_BELIEF);
+        let places = (0..2).take(self.count as usize).filter(|&k| self.beliefs[k] >= LEAST_BELIEF);
         places.map(|k| (self.steps[k], self.departures[k]))
     }
 
@@ -61,20 +53,12 @@ impl Recent {
     }
 }
 
-/// All that the filters need to know of them.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum History {
-    Unread,
-    Plain,
-    Surprised,
-}
-
 /// A surprise, once all the witnesses are heard.
 #[derive(Clone, Copy)]
 pub(super) struct Event {
     pub size: Size,
     pub residual: f64,
     pub belief: f64,
-    /// Whether the peers' surprises bear it out.
+    /// Whether the peers' moves bear it out.
     pub is_shared: bool,
 }

@@ -50,10 +50,12 @@ fn tail_weight(deviations: f64) -> f64 {
 }
 
 impl Screened {
-    /// `belief` is given a surprise's place, residual and deviation.
+    /// `widest` gives the most deviation that each reading is allowed, and `belief` is given a
+    /// surprise's place, residual and deviation.
     pub fn new(
         inverse: Mat<f64>,
         innovations: &[f64],
+        widest: &[f64],
         belief: impl Fn(usize, f64, f64) -> f64,
     ) -> Self {
         let plain = Judged { belief: 1.0, weight: 1.0, ..Judged::default() };
@@ -62,9 +64,10 @@ impl Screened {
         let mut screened = Self { inverse, pulls, readings };
 
         let mut open = Vec::from_iter(0..innovations.len());
-        while let Some(place) = screened.furthest(&open) {
+        while let Some(place) = screened.furthest(&open, widest) {
             let i = open.remove(place);
             let Judged { residual, deviation, .. } = screened.judge(i);
+            let deviation = deviation.min(widest[i]);
             let belief = belief(i, residual, deviation);
             let weight = belief * tail_weight(residual / deviation);
             screened.readings[i] = Judged { residual, deviation, belief, weight };
@@ -86,11 +89,12 @@ impl Screened {
     }
 
     /// The place among the `open` readings of the one furthest beyond the gate.
-    fn furthest(&self, open: &[usize]) -> Option<usize> {
+    fn furthest(&self, open: &[usize], widest: &[f64]) -> Option<usize> {
         let mut furthest = None;
         let mut largest = GATE * GATE;
         for (place, &i) in open.iter().enumerate() {
-            let square = self.pulls[i] * self.pulls[i] / self.inverse[(i, i)];
+            let variance = self.inverse[(i, i)].recip();
+            let square = (self.pulls[i] * variance).powi(2) / variance.min(widest[i] * widest[i]);
             if square > largest {
                 furthest = Some(place);
                 largest = square;

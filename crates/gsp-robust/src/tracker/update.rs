@@ -45,7 +45,7 @@ impl Model {
         let mut sound = readings.to_vec();
         let mut histories = Vec::with_capacity(size);
         for (reading, sensor) in sound.iter_mut().zip(&self.sensors) {
-            histories.push(sensor.recent.history());
+            histories.push(sensor.history());
             if sensor.health.fault.is_some() {
                 *reading = f64::NAN;
             }
@@ -105,26 +105,27 @@ impl Model {
         for (anomaly, correction) in anomalies.iter_mut().zip(corrections) {
             *anomaly += correction.change;
         }
-        // Unlike the screen's own residual, this is free of the surprises that it found later.
-        let residual = |node: usize, judged: Judged| {
-            let left = frame.readings[node] - self.values[node] - corrections[node].change;
-            if judged.is_surprise() { left + judged.weight * judged.residual } else { 0.0 }
-        };
-        let told = |(peer, weight): (usize, f64)| {
-            Some((residual(peer, corrections[peer].reading?), weight))
-        };
+        let innovation = |node: usize| frame.readings[node] - self.values[node];
         let hear = |(node, judged): (usize, Judged)| {
             let reading = frame.readings[node];
+            // Unlike the screen's own residual, this is free of the surprises that it found later.
+            let residual =
+                innovation(node) - corrections[node].change + judged.weight * judged.residual;
+            let foreseen = innovation(node) - residual;
+            let read =
+                self.peers[node].iter().filter(|&(peer, _)| corrections[peer].reading.is_some());
             let expected = self.peers[node].predict(&anomalies).unwrap_or(self.motion.usual[node]);
             let sensor = &self.sensors[node];
             let surprise = Surprise {
-                size: frame.size(node, residual(node, judged), judged.deviation),
-                residual: residual(node, judged),
+                size: frame.size(node, residual, judged.deviation),
+                residual,
                 deviation: judged.deviation,
+                innovation: innovation(node),
                 departure: reading - self.cycle.levels[node] - expected,
-                usual_departure: sensor.health.variance.sqrt() * self.scale.unit(reading),
+                usual_departure: sensor.health.usual.variance.sqrt() * self.scale.unit(reading),
                 recent: &sensor.recent,
-                around: self.peers[node].iter().filter_map(told).collect(),
+                flakiness: sensor.flakiness(),
+                around: read.map(|(peer, weight)| (innovation(peer) - foreseen, weight)).collect(),
             };
             (node, surprise.judge(&self.verdicts))
         };

@@ -16,7 +16,7 @@ const SIZES: usize = 8;
 const MEMORY: f64 = 1e5;
 const KEPT: f64 = 0.9;
 /// The impulses of any one size for each reading, before one is seen.
-const LEAST_IMPULSE_RATE: f64 = 1e-5;
+const LEAST_IMPULSE_RATE: f64 = 2e-6;
 /// The small surprises that are taken as seen at the start, and the share of them that lasts.
 const PRIOR_SURPRISES: f64 = 4.0;
 const PRIOR_LASTING: f64 = 0.4;

@@ -110,7 +110,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut table = TableWriter::new(Output::standard(), header)?;
     table.flush()?;
     let faults = Faults::new(names, follower.tracker().and_then(Tracker::estimate));
-    let mut run = Run::new(layout, arguments.missing.missing(), table, sides, faults);
+    let bounds = arguments.bounds.unwrap_or(Bounds::NONE);
+    let mut run = Run::new(layout, arguments.missing.missing(), bounds, table, sides, faults);
     if stream.is_live() && state.is_some() {
         live::follow(stream, &mut run, &mut follower, &save)?;
     } else {

@@ -6,7 +6,7 @@ use crate::commands::filters::Follower;
 use crate::console;
 use crate::missing::CODES_ADVICE;
 use anyhow::Result;
-use gsp_core::{Codes, Missing};
+use gsp_core::{Bounds, Codes, Missing};
 use gsp_io::{Frame, TableWriter};
 use gsp_robust::{Fault, Stamp, Tracker};
 
@@ -32,6 +32,7 @@ pub struct Answer<'a> {
 pub struct Run<'a> {
     layout: Layout,
     missing: Missing,
+    bounds: Bounds,
     table: TableWriter,
     sides: Sides<'a>,
     faults: Faults<'a>,
@@ -39,6 +40,7 @@ pub struct Run<'a> {
     time: String,
     estimate: Option<Vec<f64>>,
     wild_count: usize,
+    outside_count: usize,
     codes: Codes,
 }
 
@@ -46,6 +48,7 @@ impl<'a> Run<'a> {
     pub fn new(
         layout: Layout,
         missing: Missing,
+        bounds: Bounds,
         table: TableWriter,
         sides: Sides<'a>,
         faults: Faults<'a>,
@@ -54,6 +57,8 @@ impl<'a> Run<'a> {
         Self {
             layout,
             missing,
+            bounds,
+            outside_count: 0,
             table,
             sides,
             faults,
@@ -66,9 +71,12 @@ impl<'a> Run<'a> {
 
     /// Gives a frame to the follower, and writes its rows of the side files.
     pub fn take(&mut self, frame: Frame, follower: &mut Follower) -> Result<()> {
+        let values = frame.readings.iter().map(|reading| reading.value);
+        let outside = Vec::from_iter(values.filter(|&value| self.bounds.clamp(value) != value));
         let stamp = Stamp::at(frame.at).with_label(&frame.time);
         let codes = follower.update(stamp, frame.readings, &self.missing, &mut self.estimate)?;
         self.codes.merge(&codes);
+        self.outside_count += outside.into_iter().filter(|&value| !codes.contains(value)).count();
         let tracked = follower.tracker().and_then(Tracker::estimate);
         self.wild_count += tracked.map_or(0, |tracked| tracked.rejected.len() - codes.total());
         let faults = tracked.map(|tracked| self.faults.news(tracked)).unwrap_or_default();
@@ -92,6 +100,9 @@ impl<'a> Run<'a> {
     pub fn finish(self, lists_outliers: bool) -> Result<Option<Vec<f64>>> {
         if !self.codes.is_empty() {
             console::note(self.codes.describe("the stream") + CODES_ADVICE);
+        }
+        if self.outside_count > 0 {
+            console::note(format!("{} readings lie outside --bounds", self.outside_count));
         }
         if self.wild_count > 0 && !lists_outliers {
             console::note(format!(

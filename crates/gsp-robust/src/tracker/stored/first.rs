@@ -108,7 +108,7 @@ fn phase(patches: &[Patch], reported: &[bool], filters: &[Entry]) -> Option<Phas
             _ => {}
         }
     }
-    model.scale.has_negative = model.values.iter().any(|&value| value < 0.0);
+    model.scale.count(reported.len(), model.values.iter().filter(|&&value| value < 0.0).count());
     model.collect_variances(patches);
     model.choose_peers(patches, reported, |_| true);
     Some(Phase::Running(Box::new(model)))

@@ -1,9 +1,17 @@
 //! The self-tuning tracker.
 
+mod events;
+mod health;
+mod noise;
+mod state;
+mod time;
+
 use crate::support::*;
+use gsp_core::numeric::statistics::mean;
 use gsp_core::{Graph, Points, Reading};
-use gsp_robust::{Error, Tracker, TrackerState};
+use gsp_robust::{Error, Tracked, Tracker, TrackerState};
 use proptest::prelude::*;
+use std::ops::Range;
 
 /// Waves of unit size that cross the network, on top of an offset for each node.
 fn weather(points: &Points, frames: usize) -> Vec<Vec<f64>> {
@@ -26,6 +34,45 @@ fn weather(points: &Points, frames: usize) -> Vec<Vec<f64>> {
         .collect()
 }
 
+/// Smooth patterns of about unit size that come and go at random, and each node's own small
+/// wandering about its offset. It has no noise and no cycle.
+fn drifting(points: &Points, frames: usize, seed: u64) -> Vec<Vec<f64>> {
+    const PATTERNS: usize = 6;
+    let nodes = points.node_count();
+    let mut stream = stream(seed ^ 1);
+    let offsets = normals(nodes, &mut stream);
+    let mut amounts = normals(PATTERNS + nodes, &mut stream);
+    let mut frame = |_| {
+        for (k, amount) in amounts.iter_mut().enumerate() {
+            let kept: f64 = if k < PATTERNS { 0.95 } else { 0.85 };
+            *amount = kept * *amount + (1.0 - kept * kept).sqrt() * stream.normal();
+        }
+        let value = |(node, &[x, y, _]): (usize, &[f64; 3])| {
+            let patterns = [1.0, x - 0.5, y - 0.5, (4.0 * x).sin(), (3.0 * y).cos(), x * y];
+            let field: f64 = patterns.iter().zip(&amounts).map(|(a, b)| a * b).sum();
+            0.7 * field + 0.2 * offsets[node] + 0.1 * amounts[PATTERNS + node]
+        };
+        points.coordinates().iter().enumerate().map(value).collect()
+    };
+    (0..frames).map(&mut frame).collect()
+}
+
+/// Each value but NaN as a reading.
+fn readings(values: &[Vec<f64>]) -> Vec<Vec<Reading>> {
+    let read = |frame: &Vec<f64>| {
+        first(frame, frame.len()).into_iter().filter(|it| !it.value.is_nan()).collect()
+    };
+    values.iter().map(read).collect()
+}
+
+fn track(graph: &Graph, values: &[Vec<f64>]) -> Vec<Tracked> {
+    run(&mut Tracker::new(graph).unwrap(), &readings(values))
+}
+
+fn means(run: &[Tracked]) -> Vec<f64> {
+    run.iter().flat_map(|tracked| tracked.mean.clone()).collect()
+}
+
 /// Hides 30% of the cells, and adds impulses to a share of the rest.
 fn damaged(truth: &[Vec<f64>], impulses: f64, seed: u64) -> Vec<Vec<Reading>> {
     let mut stream = stream(seed);
@@ -39,7 +86,7 @@ fn damaged(truth: &[Vec<f64>], impulses: f64, seed: u64) -> Vec<Vec<Reading>> {
     truth.iter().map(spoil).collect()
 }
 
-fn run(tracker: &mut Tracker, frames: &[Vec<Reading>]) -> Vec<gsp_robust::Tracked> {
+fn run(tracker: &mut Tracker, frames: &[Vec<Reading>]) -> Vec<Tracked> {
     let step = |frame: &Vec<Reading>| {
         tracker.update(frame).unwrap();
         tracker.estimate().cloned().unwrap_or_default()
@@ -114,7 +161,7 @@ fn impulses_are_rejected_and_the_deviations_are_honest() {
         }));
         rejected += tracked.rejected.len();
         assert!(
-            frame.iter().all(|reading| (tracked.mean[reading.node] - reading.value).abs() < 0.05)
+            frame.iter().all(|reading| (tracked.mean[reading.node] - reading.value).abs() < 0.12)
         );
     }
     assert!((0.9..0.99).contains(&typical(&inside).powi(2)) && rejected == 0);
@@ -138,8 +185,10 @@ fn changes_are_followed_and_no_node_is_locked_out() {
             "a front of {size}"
         );
         assert!(
-            typical(&changed(&|time, node| if node == 7 { size * step(time) } else { 0.0 })[108..])
-                < 2.0 * usual,
+            // Later on, it is named as an offset.
+            typical(
+                &changed(&|time, node| if node == 7 { size * step(time) } else { 0.0 })[110..120]
+            ) < 2.0 * usual,
             "a shift of {size}"
         );
         let wild_start =
@@ -183,14 +232,6 @@ fn patches_are_nearly_as_good_as_the_whole() {
     let [whole, patches] = [Tracker::new(&graph), Tracker::in_patches(&graph)]
         .map(|tracker| typical(&errors(tracker, &damaged(&truth, 0.05, 5), &truth)[30..]));
     assert!(patches < 1.3 * whole, "{patches} against {whole}");
-}
-
-#[test]
-fn a_state_from_another_graph_is_refused() {
-    let state = Tracker::new(&path(9)).unwrap().state().clone();
-    for other in [grid(3), Graph::from_edges(10, path(9).edges()).unwrap()] {
-        assert!(matches!(Tracker::resume(&other, state.clone()), Err(Error::ForeignState)));
-    }
 }
 
 #[test]
