@@ -50,7 +50,7 @@ def lower_median(values: Array) -> float:
 
 
 def track(laplacian: Array, stream: Array) -> Array:
-    """gsp's tracker after the last frame, less its rules for lasting shifts and thin frames."""
+    """The last estimate of a robust Kalman filter like gsp's, without noise, cycles or health."""
     size = len(laplacian)
     root = np.linalg.inv(np.eye(size) + laplacian / (0.05 * np.median(laplacian.diagonal())))
     root /= np.linalg.norm(root, axis=1, keepdims=True)

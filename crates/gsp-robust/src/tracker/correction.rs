@@ -2,7 +2,7 @@
 
 use super::dynamics::{CLIP, Lesson, MANY, surprise};
 use super::kalman::Kalman;
-use super::motion::{FEATURES, Features, Normal};
+use super::motion::{FEATURES, Features, Normal, Step};
 use super::patches::Patch;
 use super::running::clip;
 use super::scale::Scale;
@@ -39,8 +39,9 @@ pub(super) struct Frame<'a> {
     pub histories: &'a [History],
     /// Since the last frame with readings.
     pub steps: f64,
-    /// The features of the step to this frame, if they are to be learned from.
-    pub features: Option<&'a Features>,
+    /// The last of them, unless an empty frame has had the filters take it.
+    pub step: Option<&'a Step>,
+    pub teaches_motion: bool,
     pub scale: &'a Scale,
     pub verdicts: &'a Verdicts,
 }
@@ -66,8 +67,12 @@ struct Front {
 impl Frame<'_> {
     /// The corrections of the patch's own nodes, and the frame's evidence on the motion.
     pub fn correct(&self, patch: &Patch, filter: &mut Kalman) -> (Vec<Correction>, Normal) {
+        let units = patch.gather(self.units);
+        if let Some(step) = self.step {
+            filter.predict(&patch.likeness, &units, step.kept, step.growth);
+        }
         let nothing = || (vec![Correction::default(); patch.nodes.len()], Normal::default());
-        let (mut corrections, normal) = self.take_in(patch, filter).unwrap_or_else(nothing);
+        let (mut corrections, normal) = self.take_in(patch, filter, &units).unwrap_or_else(nothing);
         for (place, correction) in corrections.iter_mut().enumerate() {
             correction.variance = filter.covariance[(place, place)];
         }
@@ -78,7 +83,12 @@ impl Frame<'_> {
     }
 
     /// None if no reading could be used.
-    fn take_in(&self, patch: &Patch, filter: &mut Kalman) -> Option<(Vec<Correction>, Normal)> {
+    fn take_in(
+        &self,
+        patch: &Patch,
+        filter: &mut Kalman,
+        units: &[f64],
+    ) -> Option<(Vec<Correction>, Normal)> {
         let is_read = |&place: &usize| !self.readings[patch.nodes[place]].is_nan();
         let mut read = Vec::from_iter(0..patch.nodes.len());
         read.retain(is_read);
@@ -90,10 +100,9 @@ impl Frame<'_> {
         for (&place, &node) in read.iter().zip(&nodes) {
             filter.covariance[(place, place)] += self.stale[node];
         }
-        let units = patch.gather(self.units);
         let mut innovations =
             Vec::from_iter(nodes.iter().map(|&node| self.readings[node] - self.predicted[node]));
-        let front = allow_for_front(filter, patch, &units, &read, &mut innovations);
+        let front = allow_for_front(filter, patch, units, &read, &mut innovations);
 
         let noise_at = |&place: &usize| {
             let own = filter.dynamics.volatility * filter.dynamics.own[place];
@@ -128,19 +137,18 @@ impl Frame<'_> {
         let lessons = self.lessons(&read, &nodes, &screened);
         let surprise = surprise(&lessons).max(1.0);
         let is_first = filter.dynamics.frames == 0.0;
-        for (correction, variance) in corrections.iter_mut().zip(filter.dynamics.variances(&units))
-        {
+        for (correction, variance) in corrections.iter_mut().zip(filter.dynamics.variances(units)) {
             let limit = CLIP * (variance * surprise * self.steps + front.size.powi(2)).sqrt();
             correction.ordinary = if is_first { 0.0 } else { clip(correction.ordinary, limit) };
         }
         if !is_first {
             let root = self.steps.sqrt();
             let in_units = |(it, unit): (&Correction, &f64)| it.ordinary / (unit * root);
-            filter.dynamics.learn(corrections.iter().zip(&units).map(in_units).collect(), &lessons);
+            filter.dynamics.learn(corrections.iter().zip(units).map(in_units).collect(), &lessons);
         }
         filter.dynamics.frames += 1.0;
-        let features = self.features.filter(|_| !is_first);
-        let normal = features.map(|features| normal(features, &nodes, &screened, surprise));
+        let step = self.step.filter(|_| self.teaches_motion && !is_first);
+        let normal = step.map(|step| normal(&step.features, &nodes, &screened, surprise));
         Some((corrections, normal.unwrap_or_default()))
     }
 

@@ -82,16 +82,16 @@ impl Memory {
             model.choose_peers(patches, &self.reported, |_| true);
             self.evidence = Evidence::default();
         }
-        let features = model.predict(patches, if has_started { 1.0 } else { steps });
+        let step = model.predict(patches, if has_started { 1.0 } else { steps });
         if readings.is_empty() {
-            model.collect_variances(patches);
+            model.catch_up(patches, step);
             return Vec::new();
         }
         let mut frame = vec![f64::NAN; nodes];
         for reading in readings {
             frame[reading.node] = reading.value;
         }
-        let outcome = model.correct(patches, &frame, features);
+        let outcome = model.correct(patches, &frame, step);
         model.learn(&frame, &when, outcome)
     }
 }

@@ -7,7 +7,7 @@
 
 use super::cycle::Cycle;
 use super::kalman::Kalman;
-use super::motion::{Features, Motion};
+use super::motion::{Features, Motion, Step};
 
 use super::patches::Patch;
 use super::peers::{PEERS, Peers};
@@ -98,7 +98,7 @@ impl Model {
             );
             patch
                 .owned()
-                .map(|(place, node)| (node, patch.most_alike(place, &sensors, PEERS)))
+                .map(|(place, node)| (node, patch.most_alike::<PEERS>(place, &sensors)))
                 .collect()
         };
         let chosen: Vec<_> = patches.par_iter().map(choose).collect();
@@ -147,25 +147,40 @@ impl Model {
         self.values.iter().zip(&self.cycle.levels).map(|(value, cycle)| value - cycle).collect()
     }
 
-    /// Goes so many steps on, and returns the features of the last.
-    pub fn predict(&mut self, patches: &[Patch], steps: f64) -> Option<Features> {
+    /// Goes so many steps on. The filters have yet to take the last, which is returned: they
+    /// [`catch_up`](Self::catch_up), or take it with the frame while their matrices are in the cache.
+    pub fn predict(&mut self, patches: &[Patch], steps: f64) -> Option<Step> {
         if steps > MOST_STEPS {
             let anomalies = self.anomalies();
             self.cycle.skip(steps - MOST_STEPS);
             self.values = anomalies;
             add_scaled(&mut self.values, 1.0, &self.cycle.levels);
         }
-        let mut features = None;
+        let mut last = None;
         for _ in 0..steps.min(MOST_STEPS) as usize {
-            if features.is_some() {
-                self.collect_variances(patches);
-            }
-            features = Some(self.move_values());
-            self.widen_errors(patches);
+            self.catch_up(patches, last);
+            let features = self.move_values();
+            let step = Step {
+                features,
+                kept: self.motion.kept(),
+                growth: self.motion.growth(self.unseen),
+            };
+            self.grow_stale(step.kept);
             self.steps += 1.0;
             self.unseen += 1.0;
+            last = Some(step);
         }
-        features
+        last
+    }
+
+    /// Has the filters take a step that no frame follows.
+    pub fn catch_up(&mut self, patches: &[Patch], step: Option<Step>) {
+        let Some(Step { kept, growth, .. }) = step else { return };
+        let units = self.units();
+        self.filters.par_iter_mut().zip(patches).for_each(|(filter, patch)| {
+            filter.predict(&patch.likeness, &patch.gather(&units), kept, growth);
+        });
+        self.collect_variances(patches);
     }
 
     fn move_values(&mut self) -> Features {
@@ -178,17 +193,12 @@ impl Model {
         features
     }
 
-    fn widen_errors(&mut self, patches: &[Patch]) {
-        let units = self.units();
-        let kept = self.motion.kept();
-        let growth = self.motion.growth(self.unseen);
-        self.filters.par_iter_mut().zip(patches).for_each(|(filter, patch)| {
-            filter.predict(&patch.likeness, &patch.gather(&units), kept, growth);
-        });
+    fn grow_stale(&mut self, kept: f64) {
         let before = self.stale.clone();
         in_chunks(self.stale.chunks_mut(CHUNK), |first, chunk| {
             for (node, stale) in (first..).zip(chunk) {
-                let own = self.sensors[node].health.usual.possible_variance() * units[node].powi(2);
+                let own = self.sensors[node].health.usual.possible_variance()
+                    * self.scale.unit(self.values[node]).powi(2);
                 let target = own + STALE_FROM_PEERS * self.peers[node].mean(&before);
                 // It makes up for what the filter forgets, and so grows no faster than that.
                 let forgotten = (1.0 - kept * kept) * self.variances[node];

@@ -35,6 +35,14 @@ pub(super) type Features = [Vec<f64>; FEATURES];
 /// FᵀA⁻¹F, with FᵀA⁻¹e last in each row.
 pub(super) type Normal = [[f64; FEATURES + 1]; FEATURES];
 
+/// A step that the values have taken.
+pub(super) struct Step {
+    pub features: Features,
+    /// The share of an error that it keeps, and the factor on the variance that it adds.
+    pub kept: f64,
+    pub growth: f64,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Motion {
     pub velocities: Vec<f64>,

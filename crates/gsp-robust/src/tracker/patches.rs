@@ -64,28 +64,23 @@ impl Patch {
         self.nodes.iter().map(|&node| values[node]).collect()
     }
 
-    /// The nodes among the `sensors`, which are places, that are most like the one at `own`.
-    pub fn most_alike(&self, own: usize, sensors: &[usize], count: usize) -> Vec<usize> {
-        // Single precision, so that rounding does not choose among equals.
-        let likeness = |other: usize| self.likeness[(own, other)] as f32;
-        let mut best: Vec<usize> = Vec::with_capacity(count + 1);
-        let mut least = 0.0;
+    /// The `N` nodes among the `sensors`, which are places, that are most like the one at `own`.
+    pub fn most_alike<const N: usize>(&self, own: usize, sensors: &[usize]) -> Vec<usize> {
+        // The likeness and then the place, in one number that sorts without branches. Single
+        // precision keeps rounding from choosing among equals.
+        let mut best = [0u64; N];
         for &other in sensors {
-            let own_likeness = likeness(other);
-            if own_likeness <= least || other == own {
+            let likeness = self.likeness[(own, other)] as f32;
+            let mut key = u64::from(likeness.to_bits()) << u32::BITS | u64::from(!(other as u32));
+            if other == own || likeness <= 0.0 {
                 continue;
             }
-            let rank = best.iter().take_while(|&&better| likeness(better) >= own_likeness).count();
-            best.insert(rank, other);
-            if best.len() >= count {
-                best.truncate(count);
-                least = likeness(best[count - 1]);
+            for held in &mut best {
+                (*held, key) = (key.max(*held), key.min(*held));
             }
         }
-        for place in &mut best {
-            *place = self.nodes[*place];
-        }
-        best
+        let found = best.into_iter().take_while(|&key| key > 0);
+        found.map(|key| self.nodes[!(key as u32) as usize]).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::correction::{Correction, Frame};
 use super::events::Surprise;
 use super::model::Model;
-use super::motion::{Features, Normal};
+use super::motion::{Normal, Step};
 use super::patches::Patch;
 use super::recent::Event;
 use super::screen::Judged;
@@ -33,12 +33,7 @@ impl Events {
 
 impl Model {
     /// Takes in the `readings` by node, NaN where there is none. Those of faulty sensors are left out.
-    pub fn correct(
-        &mut self,
-        patches: &[Patch],
-        readings: &[f64],
-        features: Option<Features>,
-    ) -> Outcome {
+    pub fn correct(&mut self, patches: &[Patch], readings: &[f64], step: Option<Step>) -> Outcome {
         let size = readings.len();
         let units = self.units();
         let noise = self.noise_variances(&units);
@@ -58,7 +53,8 @@ impl Model {
             noise: &noise,
             histories: &histories,
             steps: self.unseen.max(1.0),
-            features: features.as_ref().filter(|_| self.unseen == 1.0 && self.studies()),
+            step: step.as_ref(),
+            teaches_motion: step.is_some() && self.unseen == 1.0 && self.studies(),
             scale: &self.scale,
             verdicts: &self.verdicts,
         };
@@ -77,7 +73,7 @@ impl Model {
                 evidence.as_flattened(),
             );
         }
-        let normal = frame.features.map(|_| normal);
+        let normal = frame.teaches_motion.then_some(normal);
 
         let events = self.hear_witnesses(&frame, &corrections);
         let doubts = self.follow_events(&frame, &events, &mut corrections);
