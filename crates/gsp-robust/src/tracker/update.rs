@@ -154,13 +154,12 @@ impl Model {
             if peers.mean(&shared) == 0.0 {
                 continue;
             }
-            let read = || peers.iter().filter(|&(peer, _)| is_read(peer));
-            let total: f64 = read().map(|(_, weight)| weight).sum();
-            let moved = peers.mean(&shared) / total;
-            let spread: f64 =
-                read().map(|(peer, weight)| weight * (shared[peer] - moved).powi(2)).sum();
+            // An event is local, so the estimate takes unread peers to have stayed. The doubt does not.
+            let moved = peers.mean(&shared);
+            let square: f64 = peers.iter().map(|(peer, weight)| weight * shared[peer].powi(2)).sum();
+            let read: f64 = peers.iter().filter(|&(peer, _)| is_read(peer)).map(|(_, weight)| weight).sum();
             corrections[node].change += moved;
-            doubts.push((node, spread / total));
+            doubts.push((node, (square / read - moved * moved).max(0.0)));
         }
         doubts
     }
