@@ -50,18 +50,27 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn the_default_models_layers_depend_one_way() {
-    let folder = in_repository("crates/gsp-bayes/src/auto");
+    assert_layers_depend_one_way("gsp-bayes", "auto", &["mod.rs", "oracle.rs"]);
+}
+
+#[test]
+fn the_trackers_layers_depend_one_way() {
+    assert_layers_depend_one_way("gsp-robust", "tracker", &["mod.rs"]);
+}
+
+/// The overview of the module `top` lists all of its files but the `unlisted`, in order.
+fn assert_layers_depend_one_way(library: &str, top: &str, unlisted: &[&str]) {
+    let folder = in_repository(&format!("crates/{library}/src/{top}"));
     let overview = std::fs::read_to_string(folder.join("mod.rs")).unwrap();
     let table = overview.split_once("| Layer | Modules |").unwrap().1;
     let rows = table.lines().take_while(|line| line.is_empty() || line.starts_with("//! |"));
     let layers: Vec<&str> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
-    // All but the overview itself and the oracle.
-    assert_eq!(layers.len(), folder.read_dir().unwrap().count() - 2);
+    assert_eq!(layers.len(), folder.read_dir().unwrap().count() - unlisted.len());
     for (place, module) in layers.iter().enumerate() {
         for file in sources(&folder.join(module)) {
             let text = std::fs::read_to_string(&file).unwrap();
             let is_top = file.parent() == Some(&folder) || file.ends_with("mod.rs");
-            let parent = if is_top { "super" } else { "crate::auto" };
+            let parent = if is_top { "super".into() } else { format!("crate::{top}") };
             for later in &layers[place + 1..] {
                 assert!(!text.contains(&format!("{parent}::{later}::")), "{module} uses {later}");
             }

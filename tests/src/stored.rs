@@ -1,12 +1,16 @@
 //! What release 0.1.0 stored must keep opening. `tests/fixtures/README.md` describes the files.
 
-use crate::support::{assert_close, in_repository, readings_of, rmse, survey, told};
+use crate::support::{
+    assert_close, in_repository, normals, readings_of, rmse, stream, survey, told,
+};
 use gsp_bayes::{
     Attribute, AutoOptions, Bounds, Campaign, Covariate, Missing, Observation, Options, Report,
 };
 use gsp_core::Reading;
+
+use gsp_core::numeric::statistics::median;
 use gsp_io::Network;
-use gsp_robust::Tracker;
+use gsp_robust::{FaultKind, Stamp, Tracker, TrackerState};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::path::PathBuf;
@@ -52,7 +56,6 @@ struct TrackerRecord {
 struct Frame {
     readings: Vec<Reading>,
     estimate: Estimate,
-    rejected: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -135,21 +138,66 @@ fn costs_and_exclusions_survive() {
 }
 
 #[test]
-fn trackers_resume_and_go_on_exactly() {
+fn first_trackers_open_with_their_estimates_and_go_on_alike() {
     for name in ["tracker-whole", "tracker-patches"] {
         let record: TrackerRecord = record(name);
         let network = Network::read(None, Some(&fixture(name, "-edges.csv")), &[]).unwrap();
         let graph = network.graph().unwrap();
-        let state = gsp_io::read_state(&fixture(name, ".bin"), network.names(), graph).unwrap();
-        let mut tracker = Tracker::resume(graph, state.unwrap()).unwrap();
+        let state: TrackerState =
+            gsp_io::read_state(&fixture(name, ".bin"), network.names(), graph).unwrap().unwrap();
+        let as_json = serde_json::from_value(serde_json::to_value(&state).unwrap()).unwrap();
+        let migrated = Tracker::resume(graph, as_json).unwrap();
+        assert_tracks(&migrated, &record.opened);
+        // Saved again, it is in the present format.
+        assert_ne!(migrated.state(), &state);
+        let mut tracker = Tracker::resume(graph, migrated.state().clone()).unwrap();
         assert_tracks(&tracker, &record.opened);
-        for frame in &record.frames {
-            tracker.update(&frame.readings).unwrap();
-            assert_tracks(&tracker, &frame.estimate);
-            let rejected = &tracker.estimate().unwrap().rejected;
-            assert_eq!(Vec::from_iter(rejected.iter().map(|wild| wild.node)), frame.rejected);
-        }
+
+        // What it has learned shows at the nodes that the next frame leaves out.
+        let Frame { readings, estimate } = &record.frames[0];
+        let distance = |tracker: &mut Tracker| {
+            tracker.update(readings).unwrap();
+            let mean = &tracker.estimate().unwrap().mean;
+            let unread = (0..mean.len()).filter(|&node| readings.iter().all(|it| it.node != node));
+            median(&mut Vec::from_iter(unread.map(|node| (mean[node] - estimate.mean[node]).abs())))
+        };
+        let distances = [&mut tracker, &mut Tracker::new(graph).unwrap()].map(distance);
+        assert!(distances[0] < 0.5 * distances[1], "{name}: {distances:?}");
     }
+}
+
+/// A stream for the stored tracker of format 2: hourly, with noise, gaps, a daily cycle, a node that
+/// is never read and one that is stuck from the frame 120 to the frame 160.
+fn second_format_frame(time: usize) -> (Stamp, Vec<Reading>) {
+    let noise = normals(7, &mut stream(time as u64));
+    let wave = |node: usize| (std::f64::consts::TAU * time as f64 / 24.0 + node as f64 / 9.0).sin();
+    let value = |node: usize| match (node, time) {
+        (2, 120..160) => 10.0,
+        _ => 10.0 + 3.0 * wave(node) + 0.2 * noise[node],
+    };
+    let read = (0..5).filter(|node| !(node + time).is_multiple_of(7));
+    let stamp = Stamp::at(45_000.0 + time as f64 / 24.0).with_label(&format!("hour {time}"));
+    (stamp, read.map(|node| Reading { node, value: value(node) }).collect())
+}
+
+#[test]
+fn a_tracker_of_format_two_opens_with_its_time_its_faults_and_its_cycle() {
+    let fixture = |name: &str| in_repository("tests/fixtures").join(name);
+    let network = Network::read(None, Some(&fixture("state-v1-edges.csv")), &[]).unwrap();
+    let (names, graph) = (network.names(), network.graph().unwrap());
+    let state = gsp_io::read_state(&fixture("0.2.0/tracker.bin"), names, graph).unwrap().unwrap();
+    let mut tracker = Tracker::resume(graph, state).unwrap();
+    let record = std::fs::read(fixture("0.2.0/tracker-record.json")).unwrap();
+    assert_tracks(&tracker, &serde_json::from_slice(&record).unwrap());
+    assert_eq!(tracker.last_time(), Some(45_000.0 + 149.0 / 24.0));
+    let [fault] = &tracker.estimate().unwrap().faults[..] else { panic!("one sensor is stuck") };
+    assert_eq!((fault.node, fault.kind), (2, FaultKind::Stuck));
+    assert!(fault.from.label.starts_with("hour 12"));
+
+    let (stamp, readings) = second_format_frame(162);
+    tracker.update_at(stamp, &[]).unwrap();
+    let mean = &tracker.estimate().unwrap().mean;
+    assert!(readings.iter().all(|reading| (mean[reading.node] - reading.value).abs() < 1.5));
 }
 
 /// A campaign with all that version 2 adds.

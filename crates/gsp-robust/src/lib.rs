@@ -22,6 +22,8 @@
 //! # Ok::<(), gsp_robust::Error>(())
 //! ```
 //!
+//! [`Tracker::update_at`] takes a frame's time too, and [`Tracked::faults`] names failing sensors.
+//!
 //! The rest of the crate is "Robust Adaptive Estimation of Graph Signals Based on Welsch Loss"
 //! (Symmetry 14(2), 2022): the [`Filter`] and its relatives, their [`Theory`], the [`sampling`]
 //! strategies, and [`AdaptiveSampling`]. Equation numbers are the paper's.

@@ -43,3 +43,20 @@ fn a_version_one_state_opens_whole_and_any_damage_is_refused() {
     .to_string();
     assert!(message.contains("another graph"));
 }
+
+#[test]
+fn any_damage_to_a_version_two_state_is_refused() {
+    let fixture = |name: &str| in_repository("tests/fixtures").join(name);
+    let network = Network::read(None, Some(&fixture("state-v1-edges.csv")), &[]).unwrap();
+    let folder = tempdir().unwrap();
+    let open = |bytes: Vec<u8>| {
+        let path = file(&folder, "state", bytes);
+        gsp_io::read_saved::<TrackerState>(&path, network.names(), network.graph().unwrap())
+    };
+    let bytes = std::fs::read(fixture("0.2.0/tracker.bin")).unwrap();
+    assert!(open(bytes.clone()).is_ok());
+    for place in (0..40).chain((40..bytes.len()).step_by(211)) {
+        let flipped = [&bytes[..place], &[bytes[place] ^ 3], &bytes[place + 1..]].concat();
+        assert!(open(flipped).is_err() && open(bytes[..place].to_vec()).is_err(), "{place}");
+    }
+}

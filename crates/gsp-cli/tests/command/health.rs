@@ -55,7 +55,7 @@ fn estimates_keep_to_the_bounds() {
     let folder = Folder::new();
     folder.write("stream.csv", &stream(0..30));
     let (table, notes) = folder.run("track --nodes nodes.csv --stream stream.csv --bounds ,10.5");
-    assert!(notes.contains("readings lie outside --bounds"));
+    assert!(notes.contains("outside --bounds"));
     assert!(
         column(&table, 36).contains(&"10.5") && numbers(&table, 36).iter().all(|&it| it <= 10.5)
     );

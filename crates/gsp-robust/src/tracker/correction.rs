@@ -223,7 +223,7 @@ fn allow_for_front(
     let common = if many || unanimous { median(&mut innovations.to_vec()) } else { 0.0 };
     let sizes = innovations.iter().zip(&deviations).map(|(e, sd)| (e - common).abs() / sd);
     let width = quantile(&mut Vec::from_iter(sizes), 0.5) / NORMAL_MEDIAN_DEVIATION;
-    let burst = if many { (width / BURST_MARGIN).max(1.0).min(MOST_BURST) } else { 1.0 };
+    let burst = if many { (width / BURST_MARGIN).clamp(1.0, MOST_BURST) } else { 1.0 };
 
     let reach = MOST_FRONT * burst * mean(&deviations);
     let size = clip(common, reach);

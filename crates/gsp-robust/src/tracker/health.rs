@@ -120,9 +120,40 @@ impl Health {
 
     #[inline(always)]
     fn judge_sound(&mut self, comparison: &Comparison, deviations: f64) -> Option<Fault> {
-        let &Comparison { when, custom, departure, step, unit, .. } = comparison;
-        let has_leapt =
-            step.abs() > (LEAP_SHARE * departure.abs()).max(LEAP_STEPS * self.usual.step * unit);
+        let &Comparison { custom, departure, step, unit, is_repeat, is_resting, .. } = comparison;
+        self.follow_episode(comparison, deviations);
+        self.follow_repeats(comparison);
+        let is_suspect = self.lately.abs() > SUSPECT && !is_resting;
+        let is_off = is_suspect
+            && comparison.can_blame
+            && self.may_be_a_fault(custom)
+            && self.is_steady(comparison);
+        self.against = (self.against + if is_off { 1.0 } else { -1.0 }).max(0.0);
+
+        let variance = self.usual.variance * unit * unit;
+        let is_in_run = self.repeats.is_long() && !is_resting;
+        if is_in_run && self.repeats.is_stuck(self.usual.ties(custom), variance.sqrt(), is_suspect)
+        {
+            self.since = self.run_since.clone();
+            self.fault = Some(FaultKind::Stuck);
+        } else if self.against >= self.patience(comparison) && self.since.is_some() {
+            self.fault = Some(self.episode.kind(variance));
+        } else {
+            if self.is_usual(custom) {
+                self.usual.learn(departure / unit, step / unit, is_repeat, is_in_run);
+            }
+            return None;
+        }
+        self.against = 0.0;
+        self.fault_of(comparison.node)
+    }
+
+    /// An episode lasts while the departure is notable, and a leap begins another.
+    #[inline(always)]
+    fn follow_episode(&mut self, comparison: &Comparison, deviations: f64) {
+        let &Comparison { custom, departure, step, unit, .. } = comparison;
+        let least_leap = (LEAP_SHARE * departure.abs()).max(LEAP_STEPS * self.usual.step * unit);
+        let has_leapt = step.abs() > least_leap;
         if has_leapt || deviations.abs().max(self.lately.abs()) < NOTABLE {
             self.end_episode();
         }
@@ -131,41 +162,22 @@ impl Health {
             let far = if custom.comes_back { SUSPECT } else { MOST_DEVIATIONS };
             self.episode.has_leapt |= has_leapt && deviations.abs() > far;
         }
+    }
+
+    #[inline(always)]
+    fn follow_repeats(&mut self, comparison: &Comparison) {
         self.repeats.follow(comparison.is_repeat, comparison.predicted);
         if self.repeats.length == 1.0 {
             // A reading that leapt to where it stays was off already.
             let leap = self.since.clone().filter(|_| self.episode.count <= 2.0);
-            self.run_since = Some(leap.unwrap_or_else(|| when.clone()));
+            self.run_since = Some(leap.unwrap_or_else(|| comparison.when.clone()));
         }
+    }
 
-        let is_suspect = self.lately.abs() > SUSPECT && !comparison.is_resting;
-        let is_off = is_suspect
-            && comparison.can_blame
-            && self.may_be_a_fault(custom)
-            && self.is_steady(comparison);
-        self.against = (self.against + if is_off { 1.0 } else { -1.0 }).max(0.0);
-        let patience = if comparison.is_towards_tail { PATIENCE_IN_TAIL } else { PATIENCE };
-        let patience = if self.episode.has_leapt { patience } else { patience.max(custom.spell) };
-        let is_in_run = self.repeats.is_long() && !comparison.is_resting;
-        if is_in_run
-            && self.repeats.is_stuck(
-                self.usual.ties(custom),
-                unit * self.usual.variance.sqrt(),
-                is_suspect,
-            )
-        {
-            self.since = self.run_since.clone();
-            self.fault = Some(FaultKind::Stuck);
-        } else if self.against >= patience && self.since.is_some() {
-            self.fault = Some(self.episode.kind(self.usual.variance * unit * unit));
-        } else {
-            if self.is_usual(custom) {
-                self.usual.learn(departure / unit, step / unit, comparison.is_repeat, is_in_run);
-            }
-            return None;
-        }
-        self.against = 0.0;
-        self.fault_of(comparison.node)
+    /// What has crept away must also outlast the spells of sound sensors.
+    fn patience(&self, comparison: &Comparison) -> f64 {
+        let least = if comparison.is_towards_tail { PATIENCE_IN_TAIL } else { PATIENCE };
+        if self.episode.has_leapt { least } else { least.max(comparison.custom.spell) }
     }
 
     fn judge_faulty(

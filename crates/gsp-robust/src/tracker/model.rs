@@ -8,7 +8,6 @@
 use super::cycle::Cycle;
 use super::kalman::Kalman;
 use super::motion::{Features, Motion, Step};
-
 use super::patches::Patch;
 use super::peers::{PEERS, Peers};
 use super::running::{CHUNK, in_chunks};
@@ -24,7 +23,6 @@ use rayon::prelude::*;
 const MOST_STEPS: f64 = 256.0;
 /// ρ, and the steps that s takes to get there. They make the intervals cover in outages of
 /// single sensors and of regions.
-
 const STALE_FROM_PEERS: f64 = 0.93;
 const STALE_STEPS: f64 = 30.0;
 
@@ -69,7 +67,6 @@ impl Model {
             values: vec![level; nodes],
             variances: vec![spread * spread; nodes],
             stale: vec![0.0; nodes],
-
             moves: vec![0.0; nodes],
             filters: patches.par_iter().map(|patch| Kalman::new(&patch.likeness, spread)).collect(),
             motion: Motion::new(vec![level; nodes]),
@@ -93,13 +90,10 @@ impl Model {
             if !patch.nodes.iter().any(|&node| is_new(node)) {
                 return Vec::new();
             }
-            let sensors = Vec::from_iter(
-                (0..patch.nodes.len()).filter(|&place| reported[patch.nodes[place]]),
-            );
-            patch
-                .owned()
-                .map(|(place, node)| (node, patch.most_alike::<PEERS>(place, &sensors)))
-                .collect()
+            let places = 0..patch.nodes.len();
+            let sensors = Vec::from_iter(places.filter(|&place| reported[patch.nodes[place]]));
+            let peers = |(place, node)| (node, patch.most_alike::<PEERS>(place, &sensors));
+            patch.owned().map(peers).collect()
         };
         let chosen: Vec<_> = patches.par_iter().map(choose).collect();
         for (node, peers) in chosen.into_iter().flatten() {
@@ -197,8 +191,12 @@ impl Model {
         let before = self.stale.clone();
         in_chunks(self.stale.chunks_mut(CHUNK), |first, chunk| {
             for (node, stale) in (first..).zip(chunk) {
-                let own = self.sensors[node].health.usual.possible_variance()
-                    * self.scale.unit(self.values[node]).powi(2);
+                let usual = |node: usize| &self.sensors[node].health.usual;
+                // A sensor that was hardly read is taken to be like its nearest peer.
+                let nearest = || self.peers[node].iter().next().map_or(node, |(peer, _)| peer);
+                let known = if usual(node).is_known() { node } else { nearest() };
+                let own =
+                    usual(known).possible_variance() * self.scale.unit(self.values[node]).powi(2);
                 let target = own + STALE_FROM_PEERS * self.peers[node].mean(&before);
                 // It makes up for what the filter forgets, and so grows no faster than that.
                 let forgotten = (1.0 - kept * kept) * self.variances[node];

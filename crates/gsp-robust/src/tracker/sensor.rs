@@ -95,6 +95,7 @@ impl Sensor {
             _ => History::Plain,
         }
     }
+
     /// Takes in a reading, and tells whether it may teach. `ask_peers` is for a large departure.
     #[inline(always)]
     pub fn learn(
@@ -145,7 +146,6 @@ impl Sensor {
         if !self.health.is_usual(seen.custom) {
             return false;
         }
-
         if before.count > 0.0 && !before.is_rejected() {
             findings.moves.push([before.readings[0], reading]);
         }

@@ -67,11 +67,8 @@ impl Model {
             for ((_, node), correction) in patch.owned().zip(local) {
                 corrections[node] = correction;
             }
-            add_scaled(
-                normal.as_flattened_mut(),
-                1.0 / patches.len() as f64,
-                evidence.as_flattened(),
-            );
+            let share = 1.0 / patches.len() as f64;
+            add_scaled(normal.as_flattened_mut(), share, evidence.as_flattened());
         }
         let normal = frame.teaches_motion.then_some(normal);
 
@@ -151,13 +148,15 @@ impl Model {
         let mut doubts = Vec::new();
         for node in (0..shared.len()).filter(|&node| !is_read(node)) {
             let peers = &self.peers[node];
-            if peers.mean(&shared) == 0.0 {
-                continue;
-            }
             // An event is local, so the estimate takes unread peers to have stayed. The doubt does not.
             let moved = peers.mean(&shared);
-            let square: f64 = peers.iter().map(|(peer, weight)| weight * shared[peer].powi(2)).sum();
-            let read: f64 = peers.iter().filter(|&(peer, _)| is_read(peer)).map(|(_, weight)| weight).sum();
+            if moved == 0.0 {
+                continue;
+            }
+            let square: f64 =
+                peers.iter().map(|(peer, weight)| weight * shared[peer].powi(2)).sum();
+            let read: f64 =
+                peers.iter().filter(|&(peer, _)| is_read(peer)).map(|(_, weight)| weight).sum();
             corrections[node].change += moved;
             doubts.push((node, (square / read - moved * moved).max(0.0)));
         }

@@ -24,7 +24,8 @@ use std::path::{Path, PathBuf};
 /// Follow a stream through gaps and wild readings
 ///
 /// Prints the stream's layout with every node filled in. Each row is the estimate after that frame,
-/// from past frames alone; rows before the first reading stay empty.
+/// from past frames alone; rows before the first reading stay empty. A sensor that is stuck or stays
+/// off is named and left out until it is mended.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  gsp track --nodes data/us_daily_2025/nodes.csv --stream data/us_daily_2025/stream.csv --outliers rejected.csv"

@@ -102,11 +102,11 @@ impl<'a> Run<'a> {
             console::note(self.codes.describe("the stream") + CODES_ADVICE);
         }
         if self.outside_count > 0 {
-            console::note(format!("{} readings lie outside --bounds", self.outside_count));
+            console::note(format!("readings that lie outside --bounds: {}", self.outside_count));
         }
         if self.wild_count > 0 && !lists_outliers {
             console::note(format!(
-                "{} readings were rejected as wild; --outliers FILE lists them",
+                "readings rejected as wild: {}; --outliers FILE lists them",
                 self.wild_count
             ));
         }
