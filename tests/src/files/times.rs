@@ -32,6 +32,11 @@ fn every_form_of_a_time_lies_on_the_spreadsheets_axis() {
         ("13/03/2024 18:00|13.3.2024 18:00|13-03-24 18:00|3/13/2024 6:00 PM|3/13/24 6 pm", 12.75),
         ("2024031318|202403131800|20240313180000|20240313T1800Z|2024031318:00", 12.75),
         ("2024-03-01 00:00:43.2|2024-03-01T00:00:43.200Z", 0.0005),
+        ("2024-03-13 18:00:00 CET|Wed, 13 Mar 2024 18:00:00 GMT|Wed Mar 13 18:00:00 2024", 12.75),
+        (
+            "13.03.2024 18.00|2024-03-13 18:00:00,000|Wednesday, March 13, 2024 6:00\u{202f}PM",
+            12.75,
+        ),
         ("2024-03-01 130|2024-03-01 0130", 0.0625),
     ] {
         for label in labels.split('|') {
@@ -82,6 +87,29 @@ fn the_whole_column_settles_the_order_of_day_and_month() {
         assert_days(&read(labels).unwrap(), days);
     }
     assert_noted(&read(&["01/03/2024", "02/03/2024"]).unwrap().notes, "with the day first");
+}
+
+#[test]
+fn a_resumed_stream_keeps_its_order_of_day_and_month_over_any_short_gap() {
+    for (last, first) in (1..9).flat_map(|last| (1..4).map(move |gap| (last, last + gap))) {
+        let by_day = [first, first + 1].map(|day| format!("{day:02}/03/2024"));
+        let by_month = [first, first + 1].map(|day| format!("03/{day:02}/2024"));
+        for labels in [by_day, by_month] {
+            let after = MARCH + f64::from(last - 1);
+            let open = |path: &_| Drained::of(Stream::open(path, sites().names())?.after(after));
+            let found = with_file(labelled(&labels), open).unwrap();
+            assert_days(&found, &[f64::from(first - 1), f64::from(first)]);
+        }
+    }
+}
+
+#[test]
+fn rows_in_a_form_that_is_not_read_are_never_lost_in_silence() {
+    assert_refused(read(&["Sep 2024", "Nov 2024", "Dez 2024"]), "Dez 2024");
+    assert_noted(&read(&["2024 KW 9", "2024 KW 8"]).unwrap().notes, "no form of time");
+    let dry = "day,step,A\n2024-03-01,a,0\n2024-03-01,b,0\n2024-03-01,c,0\n";
+    assert_eq!(Drained::file(dry).unwrap().labels().len(), 3);
+    assert_days(&Drained::file("Datum;Uhrzeit;A\n13.03.2024;18:00;1\n").unwrap(), &[12.75]);
 }
 
 #[test]

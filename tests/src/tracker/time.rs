@@ -60,14 +60,17 @@ fn calendar_months_are_even_steps() {
 }
 
 #[test]
-fn a_mistyped_year_is_not_the_last_time_until_another_follows() {
+fn a_mistyped_year_is_not_the_last_time_until_others_follow() {
     let mut tracker = Tracker::new(&path(3)).unwrap();
-    for (time, last) in
-        [(1.0, 1.0), (2.0, 2.0), (1e6, 2.0), (3.0, 3.0), (1e6, 3.0), (1e6 + 1.0, 1e6 + 1.0)]
-    {
+    let mut last_after = |time: f64| {
         tracker.update_at(Stamp::at(time), &first(&[1.0, 2.0, time.sin()], 3)).unwrap();
-        assert_eq!(tracker.last_time(), Some(last));
+        tracker.last_time().unwrap()
+    };
+    last_after(0.0);
+    for time in (1..30).map(f64::from) {
+        assert_eq!([time, 1e6, 1e6 + 1.0].map(&mut last_after), [time; 3]);
     }
+    assert_eq!([1e6 + 2.0, 1e6 + 3.0].map(last_after), [29.0, 1e6 + 3.0]);
 }
 
 #[test]

@@ -7,13 +7,13 @@ use crate::vocabulary::{TIME, begins_like_time, is_loosely_named};
 /// A column of a time, by the mark that is written before it and by its names.
 type Part = (&'static str, &'static [&'static str]);
 
-const DATE: [Part; 1] = [("", &["date"])];
+const DATE: [Part; 1] = [("", &["date", "datelocal", "datum", "fecha"])];
 const DATE_IN_PARTS: [Part; 3] = [
     ("", &["year", "yyyy", "yy", "yr"]),
     ("-", &["month", "mm", "mo"]),
     ("-", &["day", "dd", "dy"]),
 ];
-const TIME_OF_DAY: [Part; 1] = [(" ", &["time"])];
+const TIME_OF_DAY: [Part; 1] = [(" ", &["time", "timelocal", "uhrzeit", "zeit", "heure", "hora"])];
 const TIME_OF_DAY_IN_PARTS: [Part; 3] = [
     (" ", &["hour", "hh", "hr"]),
     (":", &["minute", "min", "mm", "mn"]),

@@ -34,7 +34,7 @@ pub(super) enum Verdict {
 
 #[derive(Default)]
 pub(super) struct Evidence {
-    is_declared_as_labels: bool,
+    pub is_declared_as_labels: bool,
     declared: Option<Notation>,
     labels: usize,
     /// How many of them each notation can read.
@@ -114,14 +114,13 @@ impl Evidence {
         if day.days == month.days {
             return Verdict::Likely(DayFirst);
         }
-        let merit = |it: &Course| (it.is_monotone(), it.even_steps(), it.follows(after));
+        let merit = |it: &Course| (it.is_monotone(), it.even_steps(), Reverse(it.distance(after)));
         if merit(day) != merit(month) {
             return Verdict::Likely(if merit(day) > merit(month) { DayFirst } else { MonthFirst });
         }
         if let ([by_day], [by_month]) = (&day.days[..], &month.days[..]) {
             // A date that is too late would have a resumed run skip the frames up to it.
-            let safety = |day: f64| (after.is_none_or(|after| day > after), Reverse(day as i64));
-            let is_day_first = self.is_dotted || safety(*by_day) > safety(*by_month);
+            let is_day_first = self.is_dotted || by_day < by_month;
             return Verdict::Guessed(if is_day_first { DayFirst } else { MonthFirst });
         }
         if !day.is_like(month) {
@@ -171,11 +170,10 @@ impl Course {
         self.sorted_steps().into_iter().filter(|&step| step <= longest).count()
     }
 
-    /// Whether a date is that of `after`, or a step later.
-    fn follows(&self, after: Option<f64>) -> bool {
-        let reach = 0.0..=EVEN * self.least_step();
-        after
-            .is_some_and(|after| self.days.iter().any(|day| reach.contains(&(day - after.floor()))))
+    /// The days from `after` to the nearest date. Those before it count double, since streams go on.
+    fn distance(&self, after: Option<f64>) -> Option<i64> {
+        let after = after?.floor();
+        self.days.iter().map(|day| (day - after).max(2.0 * (after - day)) as i64).min()
     }
 
     /// Whether the two have the same steps, each in its own unit.

@@ -40,7 +40,9 @@ impl Sieve {
         rows: &mut Rows,
     ) -> Result<bool, Error> {
         let Some(at) = frame.at else { return Ok(true) };
-        let may_be_alike = may_wrap && frame.is_idle();
+        // Rows of one day may differ only in an hour that was not read.
+        let is_same_day = self.last == Some(at) && at.fract() == 0.0;
+        let may_be_alike = (may_wrap || is_same_day) && frame.is_idle();
         let is_repeated = !may_be_alike && !self.recent.insert(frame, at);
         let falls = self.last.is_some_and(|last| at < last);
         let watches_order = rows.table.is_live() && !self.allows_any_order;
@@ -87,8 +89,9 @@ impl Sieve {
     fn end_skipping(&mut self, rows: &mut Rows) {
         if self.after.take().is_some() && self.early > 0 {
             rows.table.note(format!(
-                "{} skipped for not being later than the last of the run before",
-                frames_were(self.early)
+                "{} skipped for not being later than the last of the run before; if the clock has started again, use {}",
+                frames_were(self.early),
+                rows.declaring(LABELS)
             ));
         }
     }

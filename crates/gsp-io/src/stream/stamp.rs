@@ -56,10 +56,23 @@ const DATES: [(&str, &[Notation]); 19] = [
 ];
 const MARKS: [char; 3] = ['-', '.', ' '];
 const BEFORE_A_TIME: [char; 4] = ['T', ' ', '_', ','];
-const TIMES_OF_DAY: [&str; 8] =
-    ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H", "%H%M", "%H%M%S%.f"];
+const TIMES_OF_DAY: [&str; 10] = [
+    "%H:%M:%S%.f",
+    "%H:%M",
+    "%H.%M.%S",
+    "%H.%M",
+    "%I:%M:%S%.f %p",
+    "%I:%M %p",
+    "%I %p",
+    "%H",
+    "%H%M",
+    "%H%M%S%.f",
+];
 const OFFSETS: [&str; 2] = ["%:::z", "%z"];
-const NAMES_OF_UTC: [&str; 3] = ["Z", "UTC", "GMT"];
+/// No zone is further from UTC, so more is the end of an interval.
+const MOST_OFFSET: i32 = 14 * 3600;
+/// The lengths of a zone's abbreviation, as in CET and CEST. Its clock is read as it stands.
+const ZONE_LETTERS: RangeInclusive<usize> = 3..=4;
 
 /// A label in every notation that can read it.
 #[derive(Clone, Copy, Default)]
@@ -107,9 +120,14 @@ impl Stamps {
         if number.is_some() {
             return stamp;
         }
+        let label = without_weekday(label);
         let rest = label.strip_prefix(&self.date).filter(|_| !self.date.is_empty());
         if let Some(fraction) = rest.and_then(fraction_of_day) {
             return Stamp { days: self.days, fraction, number };
+        }
+        // C's `ctime` has the year last.
+        if let Some(parts) = first_fit(&["%b %d %H:%M:%S %Y"], label) {
+            return parts.to_datetime().map_or(stamp, |time| self.read(&time.to_string()));
         }
         let slashed = label.replace(MARKS, "/");
         let has_name = label.as_bytes().windows(3).any(|it| it.iter().all(u8::is_ascii_alphabetic));
@@ -175,18 +193,31 @@ fn fraction_of_day(text: &str) -> Option<f64> {
         return Some(0.0);
     }
     let (clock, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-    let clock = without_utc(clock);
-    let offset = match without_utc(offset) {
+    let clock = without_zone(clock);
+    let offset = match without_zone(offset) {
         "" => 0,
         offset => first_fit(&OFFSETS, offset)?.offset()?.seconds(),
     };
+    if offset.abs() > MOST_OFFSET {
+        return None;
+    }
     let seconds = if clock.is_empty() && offset == 0 { 0.0 } else { seconds_of(clock)? };
     Some((seconds - f64::from(offset)) / SECONDS_A_DAY)
 }
 
-fn without_utc(text: &str) -> &str {
+fn without_zone(text: &str) -> &str {
     let text = text.trim_end();
-    NAMES_OF_UTC.iter().find_map(|name| text.strip_suffix(name)).unwrap_or(text).trim_end()
+    let bare = text.trim_end_matches(|c: char| c.is_ascii_uppercase());
+    let is_zone = ZONE_LETTERS.contains(&(text.len() - bare.len())) || &text[bare.len()..] == "Z";
+    if is_zone { bare.trim_end() } else { text }
+}
+
+/// Without a leading `Fri` or `Friday,`.
+fn without_weekday(label: &str) -> &str {
+    let Some((word, rest)) = label.split_once([' ', ',']) else { return label };
+    let is_weekday =
+        word.starts_with(char::is_alphabetic) && first_fit(&["%a", "%A"], word).is_some();
+    if is_weekday { rest.trim_start() } else { label }
 }
 
 fn seconds_of(clock: &str) -> Option<f64> {
@@ -199,7 +230,11 @@ fn seconds_of(clock: &str) -> Option<f64> {
     if let Some(rest) = clock.strip_prefix("24") {
         return Some(SECONDS_A_DAY + seconds_of(&format!("00{rest}"))?);
     }
-    let time = first_fit(&TIMES_OF_DAY, clock)?.to_time().ok()?;
+    // Loggers part the fraction by a comma, and spreadsheets the PM by a narrow space.
+    let time = first_fit(&TIMES_OF_DAY, clock)
+        .or_else(|| first_fit(&TIMES_OF_DAY, &clock.replace(',', ".").replace('\u{202f}', " ")))?
+        .to_time()
+        .ok()?;
     Some(time.duration_since(Time::midnight()).as_secs_f64())
 }
 

@@ -6,7 +6,6 @@ use super::rows::Rows;
 use super::stamp::{NOTATIONS, Notation, Stamps};
 use crate::Error;
 use crate::error::quoted;
-use crate::text::begins_like_number;
 use indexmap::{IndexMap, IndexSet};
 
 /// How many ids of no node are kept, to be listed and compared with those of the nodes.
@@ -99,7 +98,8 @@ impl Survey {
         for notation in NOTATIONS {
             self.trials[notation as usize].add(stamp.at(notation), line, label);
         }
-        if stamp.is_time() || begins_like_number(label) {
+        // A label with digits is likelier a time in another form than a total.
+        if stamp.is_time() || label.contains(|c: char| c.is_ascii_digit()) {
             self.footer = None;
         } else {
             self.footer.get_or_insert_with(|| (line, label.into()));
@@ -124,7 +124,10 @@ impl Survey {
             rows.table.notes.push(rows.table.origin().error(Some(*line), text).to_string());
         }
         let notation = match self.evidence.verdict(after) {
-            Verdict::Labels => return Ok(None),
+            Verdict::Labels => {
+                self.note_unread_dates(rows);
+                return Ok(None);
+            }
             Verdict::Certain(notation) => notation,
             Verdict::Ambiguous if needs_order => {
                 return Err(rows.table.refusal(format!(
@@ -145,6 +148,18 @@ impl Survey {
                 false => Ok(None),
             },
             _ => Ok(Some(notation)),
+        }
+    }
+
+    /// Labels with a year are meant as times, so the user is to know that they are not read as such.
+    fn note_unread_dates(&self, rows: &mut Rows) {
+        let Some((_, label)) = &self.trials[0].first_unread else { return };
+        let has_year = label.as_bytes().windows(4).any(|it| it.iter().all(u8::is_ascii_digit));
+        if has_year && !self.evidence.is_declared_as_labels {
+            rows.table.note(format!(
+                "{} is in no form of time that gsp reads, so the rows are taken as even steps, oldest first",
+                quoted(label)
+            ));
         }
     }
 

@@ -9,15 +9,17 @@ use gsp_core::numeric::statistics::quantile;
 const VOTERS: usize = 15;
 /// Intervals within this share of the median are one step, and their mean is its length.
 const JITTER: f64 = 0.25;
-/// A time so many steps ahead may be mistyped, until another follows on it.
+/// A time so many steps ahead may be mistyped, until so many more have followed on it.
 const LEAP: f64 = 1000.0;
+const PROBATION: f64 = 3.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Clock {
     /// The time of the last frame that had one.
     pub last: Option<f64>,
-    /// The same, unless it leapt far ahead of the one before.
+    /// The same, unless it is among the first frames after a leap, and the frames still to wait for.
     pub trusted: Option<f64>,
+    pub probation: f64,
     /// The time of the last frame with readings, and the steps taken since.
     pub last_read: Option<f64>,
     pub taken: f64,
@@ -43,15 +45,26 @@ impl Clock {
         let least = if readings > 0 { 1.0 } else { 0.0 };
         let steps = (due.max(least) - self.taken).max(0.0);
         self.taken += steps;
+        let has_just_leapt = self.probation == PROBATION;
+        let previous = self.last;
         self.last = time.or(self.last);
-        if steps < LEAP {
+        self.probation = match steps {
+            LEAP.. => PROBATION,
+            _ if advances => (self.probation - 1.0).max(0.0),
+            // It has gone back from the leap, or stands where it leapt to.
+            _ if time.is_some() && time < previous => 0.0,
+            _ => self.probation,
+        };
+        if self.probation == 0.0 {
             self.trusted = self.last;
         }
         if readings > 0 {
             self.taken = 0.0;
             self.last_read = time;
             if let Some(time) = time {
-                self.learn(time, elapsed, readings, sensors);
+                // One leap is no vote on the step, but a second in a row is a new rate.
+                let is_lone_leap = steps >= LEAP && !has_just_leapt;
+                self.learn(time, elapsed.filter(|_| !is_lone_leap), readings, sensors);
             }
         }
         steps

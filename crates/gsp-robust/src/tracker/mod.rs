@@ -184,8 +184,8 @@ impl Tracker {
         self.state.get_or_init(|| TrackerState::of(&self.graph, &self.patches, &self.memory))
     }
 
-    /// The time up to which frames have been taken in. A last one that leapt a thousand steps
-    /// ahead does not count, since its year may be mistyped.
+    /// The time up to which frames have been taken in. A leap of a thousand steps counts only
+    /// once three frames have followed on it, since its year may be mistyped.
     pub fn last_time(&self) -> Option<f64> {
         self.memory.clock.trusted
     }

@@ -67,6 +67,7 @@ columns! {
     once {
         "clock.last" => clock.last,
         "clock.trusted" => clock.trusted,
+        "clock.probation" => clock.probation,
         "clock.last_read" => clock.last_read,
         "clock.taken" => clock.taken,
         "clock.intervals" => clock.intervals,
