@@ -63,7 +63,7 @@ fn assert_layers_depend_one_way(library: &str, top: &str, unlisted: &[&str]) {
     let folder = in_repository(&format!("crates/{library}/src/{top}"));
     let overview = std::fs::read_to_string(folder.join("mod.rs")).unwrap();
     let table = overview.split_once("| Layer | Modules |").unwrap().1;
-    let rows = table.lines().take_while(|line| line.is_empty() || line.starts_with("//! |"));
+    let rows = table.lines().skip(1).take_while(|line| line.starts_with("//! |"));
     let layers: Vec<&str> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
     assert_eq!(layers.len(), folder.read_dir().unwrap().count() - unlisted.len());
     for (place, module) in layers.iter().enumerate() {
