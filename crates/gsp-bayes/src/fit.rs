@@ -6,6 +6,7 @@ use crate::marginal::{Latent, Marginal, Rise, Warp};
 use crate::paper::Solved;
 use crate::{Covariate, Error, Estimate, Report, WildReading};
 use gsp_core::numeric::check;
+use gsp_core::numeric::gather;
 use gsp_core::numeric::statistics::{mean, quantile, root_mean_square};
 use gsp_core::{Codes, Domain, Observation, Points};
 use std::borrow::Cow;
@@ -100,7 +101,7 @@ impl Fit {
         match (&*model, model.common_value()) {
             (_, Some(value)) => Ok(vec![value; nodes.len()]),
             (Learned::Auto(auto), None) => auto.means(&nodes),
-            (Learned::Paper(paper), None) => Ok(select(&paper.posterior.mean(), &nodes)),
+            (Learned::Paper(paper), None) => Ok(gather(&nodes, &paper.posterior.mean())),
         }
     }
 
@@ -134,12 +135,12 @@ impl Fit {
             let numbers = first..AVERAGING_DRAWS.min(first + batch);
             for draw in model.draws(&nodes, &estimate, numbers, seed)? {
                 for (drawn, members) in drawn.iter_mut().zip(&members) {
-                    drawn.push(mean(&select(&draw, members)));
+                    drawn.push(mean(&gather(members, &draw)));
                 }
             }
         }
         let average = |(members, mut drawn): (&Vec<usize>, Vec<f64>)| {
-            let mean = mean(&select(estimate.mean(), members));
+            let mean = mean(&gather(members, estimate.mean()));
             let sd = root_mean_square(drawn.iter().map(|value| value - mean));
             let lower = quantile(&mut drawn, 0.025).min(mean);
             Average { mean, sd, lower, upper: quantile(&mut drawn, 0.975).max(mean) }
@@ -289,14 +290,10 @@ impl Learned {
             (_, Some(_)) => Err(Error::NoScale),
             (Self::Auto(auto), None) => auto.draws(nodes, &estimate.marginals, numbers, seed),
             (Self::Paper(paper), None) => Ok(numbers
-                .map(|number| select(&paper.posterior.sample(number, seed), nodes))
+                .map(|number| gather(nodes, &paper.posterior.sample(number, seed)))
                 .collect()),
         }
     }
-}
-
-fn select(values: &[f64], places: &[usize]) -> Vec<f64> {
-    places.iter().map(|&place| values[place]).collect()
 }
 
 /// The targets of each zone, none of which may be empty.

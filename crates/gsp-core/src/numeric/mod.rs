@@ -8,7 +8,12 @@ pub mod selection;
 pub mod simd;
 pub mod statistics;
 
-pub use crate::space::{Hit, KdTree};
+pub use crate::space::{Hit, KdTree, squared_distance};
+
+/// The `values` at some `places`.
+pub fn gather(places: &[usize], values: &[f64]) -> Vec<f64> {
+    places.iter().map(|&place| values[place]).collect()
+}
 
 /// A number in at most four significant digits, for messages.
 pub fn brief(value: f64) -> String {

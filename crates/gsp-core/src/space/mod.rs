@@ -6,4 +6,4 @@ mod points;
 
 pub use kd_tree::{Hit, KdTree};
 pub use neighbourhood::Neighbourhood;
-pub use points::{Geometry, Points};
+pub use points::{Geometry, Points, squared_distance};

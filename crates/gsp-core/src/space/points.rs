@@ -119,8 +119,9 @@ impl Points {
     }
 }
 
+/// Between two embedded points.
 #[inline(always)]
-pub(super) fn squared_distance(a: &[f64; 3], b: &[f64; 3]) -> f64 {
+pub fn squared_distance(a: &[f64; 3], b: &[f64; 3]) -> f64 {
     (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2) + (a[2] - b[2]).powi(2)
 }
 

@@ -10,9 +10,9 @@ use super::screen::{GATE, Judged, Screened};
 use super::sensor::History;
 use super::verdicts::{Size, Verdicts, belief};
 use faer::{MatMut, MatRef};
-use gsp_core::numeric::dense;
 use gsp_core::numeric::simd::dot;
 use gsp_core::numeric::statistics::{NORMAL_MEDIAN_DEVIATION, mean, median, quantile};
+use gsp_core::numeric::{dense, gather};
 
 /// A frame's residuals must be this much wider than expected before the excess is a burst.
 const BURST_MARGIN: f64 = 1.0 / 0.6;
@@ -67,7 +67,7 @@ struct Front {
 impl Frame<'_> {
     /// The corrections of the patch's own nodes, and the frame's evidence on the motion.
     pub fn correct(&self, patch: &Patch, filter: &mut Kalman) -> (Vec<Correction>, Normal) {
-        let units = patch.gather(self.units);
+        let units = gather(&patch.nodes, self.units);
         if let Some(step) = self.step {
             filter.predict(&patch.likeness, &units, step.kept, step.growth);
         }

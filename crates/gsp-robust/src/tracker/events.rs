@@ -19,7 +19,7 @@ const STEP_DEVIATIONS: f64 = 2.0;
 const BEGUN_EARLIER: f64 = 0.5;
 /// The chance that a real surprise is that of a node that stayed while its peers moved.
 const AT_THE_RIM: f64 = 0.1;
-/// The chance that it covers several nodes.
+/// The chance that an event covers several nodes.
 const REGIONAL: f64 = 0.3;
 /// The chance that it then covers a peer, which grows with the peer's weight.
 const LEAST_COVERED: f64 = 0.1;

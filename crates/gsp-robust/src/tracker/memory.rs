@@ -21,12 +21,17 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(nodes: usize) -> Self {
+        Self::of(vec![false; nodes], Phase::Unread)
+    }
+
+    /// Of nodes that have `reported` and what they have taught, with no time yet.
+    pub fn of(reported: Vec<bool>, phase: Phase) -> Self {
         Self {
             frames: 0,
             clock: Clock::default(),
-            reported: vec![false; nodes],
-            sensors: 0,
-            phase: Phase::Unread,
+            sensors: reported.iter().filter(|&&reported| reported).count(),
+            reported,
+            phase,
             evidence: Evidence::default(),
         }
     }

@@ -15,6 +15,7 @@ use super::scale::Scale;
 use super::sensor::Sensor;
 use super::usual::Custom;
 use super::verdicts::Verdicts;
+use gsp_core::numeric::gather;
 use gsp_core::numeric::simd::add_scaled;
 use gsp_core::numeric::statistics::{NORMAL_95, mean};
 use rayon::prelude::*;
@@ -172,7 +173,7 @@ impl Model {
         let Some(Step { kept, growth, .. }) = step else { return };
         let units = self.units();
         self.filters.par_iter_mut().zip(patches).for_each(|(filter, patch)| {
-            filter.predict(&patch.likeness, &patch.gather(&units), kept, growth);
+            filter.predict(&patch.likeness, &gather(&patch.nodes, &units), kept, growth);
         });
         self.collect_variances(patches);
     }

@@ -59,11 +59,6 @@ impl Patch {
         self.nodes.iter().copied().enumerate().filter(|&(place, _)| self.owned[place])
     }
 
-    /// Its own among the `values` of all nodes.
-    pub fn gather(&self, values: &[f64]) -> Vec<f64> {
-        self.nodes.iter().map(|&node| values[node]).collect()
-    }
-
     /// The `N` nodes among the `sensors`, which are places, that are most like the one at `own`.
     pub fn most_alike<const N: usize>(&self, own: usize, sensors: &[usize]) -> Vec<usize> {
         // The likeness and then the place, in one number that sorts without branches. Single
@@ -116,14 +111,20 @@ pub(super) fn cover(graph: &Graph, kept: Vec<Vec<usize>>) -> Result<Vec<Patch>, 
     regions.into_par_iter().enumerate().map(with_halo).collect()
 }
 
-/// Grows each region breadth first from the edge of those before it.
-fn regions(graph: &Graph, mut regions: Vec<Vec<usize>>) -> (Vec<Vec<usize>>, Vec<usize>) {
-    let mut owners = vec![UNOWNED; graph.node_count()];
+/// The region that each of so many `nodes` is in, or [`UNOWNED`].
+pub(super) fn owners(regions: &[Vec<usize>], nodes: usize) -> Vec<usize> {
+    let mut owners = vec![UNOWNED; nodes];
     for (owner, region) in regions.iter().enumerate() {
         for &node in region {
             owners[node] = owner;
         }
     }
+    owners
+}
+
+/// Grows each region breadth first from the edge of those before it.
+fn regions(graph: &Graph, mut regions: Vec<Vec<usize>>) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let mut owners = owners(&regions, graph.node_count());
     let (mut seeds, mut unvisited) = (VecDeque::new(), 0..graph.node_count());
     while let Some(seed) = seeds.pop_front().or_else(|| unvisited.next()) {
         if owners[seed] != UNOWNED {

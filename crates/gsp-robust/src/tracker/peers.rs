@@ -22,6 +22,7 @@ pub(super) const PEERS: usize = LANES;
 const CLIP: f64 = 4.0;
 /// The readings remembered. A drift that is slower than this passes for the usual difference.
 const MEMORY: f64 = 250.0;
+/// The readings that all teach, whether or not their frame is studied.
 const YOUNG: f64 = 64.0;
 /// The readings that a peer counts as having had before the first, so that some peer has weight.
 const FIRST_COUNT: f64 = 1e-3;

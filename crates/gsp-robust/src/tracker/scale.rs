@@ -192,8 +192,9 @@ impl Scale {
         let wanted = (SAMPLE / (frame + 1)).clamp(fewest, most);
         // Repeats say nothing of a move's size, and a dry month of them would crowd out the rain.
         let is_repeat = |[before, now]: &Move| before == now;
-        let repeats = self.fresh.iter().filter(|moved| is_repeat(moved)).count();
-        if !self.sample.is_empty() && repeats as f64 > MOST_REPEATS * self.fresh.len() as f64 {
+        let repeats = || self.fresh.iter().filter(|moved| is_repeat(moved)).count() as f64;
+        let is_crowded = || repeats() > MOST_REPEATS * self.fresh.len() as f64;
+        if !self.sample.is_empty() && moves.iter().any(is_repeat) && is_crowded() {
             moves.retain(|moved| !is_repeat(moved));
         }
         let stride = moves.len().div_ceil(wanted).max(1);

@@ -4,6 +4,7 @@ use super::kalman::Kalman;
 use super::patches::Patch;
 use super::phase::Phase;
 use faer::Mat;
+use gsp_core::numeric::gather;
 use gsp_core::numeric::selection::{Candidate, Pool};
 use rayon::prelude::*;
 
@@ -27,7 +28,7 @@ pub(super) fn wanted(
             model.map_or_else(|| Kalman::new(&patch.likeness, 1.0), |it| it.filters[index].clone());
         let mut candidates = Vec::new();
         if let Some(model) = model {
-            next.predict(&patch.likeness, &patch.gather(&units), model.motion.kept(), 1.0);
+            next.predict(&patch.likeness, &gather(&patch.nodes, &units), model.motion.kept(), 1.0);
         }
         for (row, &node) in patch.nodes.iter().enumerate() {
             let mut candidate = Candidate { row, noise: 0.0, revealed: 0.0, cost: 1.0 };

@@ -7,8 +7,8 @@ use super::variogram::{Evidence, Factored, HYPOTHESES, Variogram};
 use crate::tracker::running::{blend, count};
 use faer::Mat;
 use gsp_core::Points;
-use gsp_core::numeric::KdTree;
 use gsp_core::numeric::statistics::{mean, median};
+use gsp_core::numeric::{KdTree, gather, squared_distance};
 use rayon::prelude::*;
 
 /// The sensors that it takes to judge a covariance.
@@ -38,10 +38,6 @@ struct Fitted {
     blocks: Vec<Option<Factored>>,
     /// Each target's weights, and its variance at unit scale.
     targets: Vec<(Vec<f64>, f64)>,
-}
-
-fn gather(nodes: &[usize], values: &[f64]) -> Vec<f64> {
-    nodes.iter().map(|&node| values[node]).collect()
 }
 
 impl Kriging {
@@ -74,7 +70,7 @@ impl Kriging {
 
     fn distance(&self, from: usize, to: usize) -> f64 {
         let places = self.points.embedded();
-        (0..3).map(|axis| (places[from][axis] - places[to][axis]).powi(2)).sum::<f64>().sqrt()
+        squared_distance(&places[from], &places[to]).sqrt()
     }
 
     /// The lower triangle.

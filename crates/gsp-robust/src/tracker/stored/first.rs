@@ -67,8 +67,7 @@ pub(super) fn open(
     let patches =
         if is_whole { patches::whole(graph)? } else { patches::cover(graph, Vec::new())? };
     let phase = phase(&patches, &reported, filters).ok_or(Error::ForeignState)?;
-    let sensors = reported.iter().filter(|&&reported| reported).count();
-    Ok((patches, Memory { reported, sensors, phase, ..Memory::new(0) }))
+    Ok((patches, Memory::of(reported, phase)))
 }
 
 fn phase(patches: &[Patch], reported: &[bool], filters: &[Entry]) -> Option<Phase> {

@@ -93,16 +93,15 @@ impl Second {
         };
         let reported =
             Vec::from_iter(former.iter().map(|was| was.is_some_and(|was| reported[was])));
-        let sensors = reported.iter().filter(|&&reported| reported).count();
         let phase = match self.constant {
-            _ if sensors == 0 => Some(Phase::Unread),
+            _ if !reported.contains(&true) => Some(Phase::Unread),
             Some(value) => value.is_finite().then_some(Phase::Constant(value)),
             None => {
                 self.model(&patches, &reported, former, &now).map(|it| Phase::Running(Box::new(it)))
             }
         };
         let phase = phase.ok_or(Error::ForeignState)?;
-        let mut memory = Memory { frames: self.frames, reported, sensors, phase, ..Memory::new(0) };
+        let mut memory = Memory { frames: self.frames, ..Memory::of(reported, phase) };
         columns::memory::load(&mut memory, &self.columns, &now).ok_or(Error::ForeignState)?;
         Ok((patches, memory))
     }
@@ -159,12 +158,7 @@ impl Second {
             health.run_since = moments[1].as_ref().map(moment);
         }
 
-        let mut owners = vec![0; now.len()];
-        for (owner, region) in self.regions.iter().enumerate() {
-            for &node in region {
-                owners[node] = owner;
-            }
-        }
+        let owners = patches::owners(&self.regions, now.len());
         for (filter, patch) in model.filters.iter_mut().zip(patches) {
             // A region that stays is whole, and a new one takes after any that reaches into it.
             let own = patch.owned().map(|(_, node)| node);
